@@ -1,0 +1,87 @@
+"""Solve games of hidden information, and know how close to equilibrium the answer is."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from counterplay.errors import CounterplayError, CounterplayWarning
+
+if TYPE_CHECKING:
+    from counterplay import games
+    from counterplay.analysis.evaluation import Evaluation
+    from counterplay.formats.loading import load
+    from counterplay.formats.openspiel import to_openspiel
+    from counterplay.model.game import Game, game
+    from counterplay.model.helpers import helper, labeller
+    from counterplay.model.strategy import Strategy
+    from counterplay.model.table import Table
+    from counterplay.runs.comparison import Comparison, compare
+    from counterplay.runs.explanation import Explanation, explain
+    from counterplay.runs.exporting import export
+    from counterplay.runs.monitor import Measurement
+    from counterplay.runs.result import Result
+    from counterplay.runs.solver import Solver, resume, solve
+    from counterplay.runs.strategies import best_response, evaluate, exploits, read_strategy
+    from counterplay.solvers.updates import Update
+
+__version__ = "0.1.0"
+__all__ = [
+    "Comparison",
+    "CounterplayError",
+    "CounterplayWarning",
+    "Evaluation",
+    "Explanation",
+    "Game",
+    "Measurement",
+    "Result",
+    "Solver",
+    "Strategy",
+    "Table",
+    "Update",
+    "best_response",
+    "compare",
+    "evaluate",
+    "explain",
+    "exploits",
+    "export",
+    "game",
+    "games",
+    "helper",
+    "labeller",
+    "load",
+    "read_strategy",
+    "resume",
+    "solve",
+    "to_openspiel",
+]
+
+# Names are imported when first used, so that `counterplay --help` does not wait for Numba.
+_HOMES = {
+    "analysis.evaluation": "Evaluation",
+    "formats.loading": "load",
+    "formats.openspiel": "to_openspiel",
+    "model.game": "Game game",
+    "model.helpers": "helper labeller",
+    "model.strategy": "Strategy",
+    "model.table": "Table",
+    "runs.comparison": "Comparison compare",
+    "runs.explanation": "Explanation explain",
+    "runs.exporting": "export",
+    "runs.monitor": "Measurement",
+    "runs.result": "Result",
+    "runs.solver": "Solver resume solve",
+    "runs.strategies": "best_response evaluate exploits read_strategy",
+    "solvers.updates": "Update",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "games":
+        return importlib.import_module("counterplay.games")
+    for module, names in _HOMES.items():
+        if name in names.split():
+            return getattr(importlib.import_module(f"counterplay.{module}"), name)
+    raise AttributeError(f"module 'counterplay' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

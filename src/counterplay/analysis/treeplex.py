@@ -1,0 +1,63 @@
+"""Passes over each player's own decisions, on plain tables of cells."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from counterplay.jit.kernels import Floats, Integers, kernel
+from counterplay.model.game import Game
+from counterplay.model.infosets import Infosets
+
+
+class Treeplex(NamedTuple):
+    infosets: Infosets  # parents first
+    parent: Integers  # [infosets] the cell of the player's previous action, or -1
+
+    @classmethod
+    def of(cls, game: Game) -> "Treeplex":
+        return cls(game._form.infosets, game._form.parent)
+
+    def reach(self, weights: Floats) -> Floats:
+        """[infosets] the product of `weights` over the own actions that lead there."""
+        reach = np.append(weights, 1.0)
+        _multiply_down(self.infosets.first, self.parent, reach)
+        return reach[self.parent]
+
+    def fold(self, local: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
+        """Q(I,a) = local(I,a) + Σ V(J) over the next decisions J, and V(I).
+
+        V(I) is Σ_a weights(I,a) · Q(I,a), or max_a Q(I,a) without weights.
+        """
+        totals, worth = np.append(local, 0.0), np.empty(len(self.parent))
+        best = weights is None
+        _add_up(
+            self.infosets.first,
+            self.parent,
+            local if weights is None else weights,
+            best,
+            totals,
+            worth,
+        )
+        return totals[:-1], worth
+
+    def by_player(self, per_infoset: Floats) -> Floats:
+        return np.bincount(self.infosets.owner, per_infoset, self.infosets.players).astype(float)
+
+
+@kernel
+def _multiply_down(first: Integers, parent: Integers, reach: Floats) -> None:
+    for infoset in range(len(parent)):
+        for cell in range(first[infoset], first[infoset + 1]):
+            reach[cell] *= reach[parent[infoset]]
+
+
+@kernel
+def _add_up(
+    first: Integers, parent: Integers, weights: Floats, best: bool, totals: Floats, worth: Floats
+) -> None:
+    for infoset in range(len(parent) - 1, -1, -1):
+        value = -np.inf if best else 0.0
+        for cell in range(first[infoset], first[infoset + 1]):
+            value = max(value, totals[cell]) if best else value + weights[cell] * totals[cell]
+        worth[infoset] = value
+        totals[parent[infoset]] += value

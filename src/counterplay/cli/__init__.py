@@ -1,0 +1,52 @@
+"""The command line: parse, call, print. Commands import what they need when they run."""
+
+import gc
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from counterplay import __version__
+from counterplay.cli import looking, solving, studying
+from counterplay.cli.display import say
+from counterplay.errors import CounterplayError, CounterplayWarning
+
+app = typer.Typer(
+    help="Solve games of hidden information, and know how close to equilibrium the answer is.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    *(looking.games, looking.info, solving.solve, solving.resume, studying.evaluate),
+    *(looking.show, looking.export, solving.explain, studying.compare),
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        print(f"counterplay {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    gc.set_threshold(
+        100_000
+    )  # importing Numba and listing a game make many objects, and no garbage
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    warnings.simplefilter("default", CounterplayWarning)
+    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+    try:
+        app(prog_name="counterplay")
+    except CounterplayError as error:
+        say(f"Error: {error}")
+        sys.exit(2)
+    finally:
+        gc.freeze()  # nor is there any need to look for it on the way out

@@ -1,0 +1,51 @@
+"""Plain text for the terminal. Users' labels pass through here, and never act as markup."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from counterplay.text import printable
+
+
+def say(message: str) -> None:
+    """Progress, warnings and errors go to standard error."""
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def print_line(text: str = "") -> None:
+    print(printable(text))
+
+
+def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:
+    lines = [
+        [printable(str(cell)) for cell in row] for row in [*([header] if header else []), *rows]
+    ]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    if header:
+        lines.insert(1, ["-" * min(width, 60) for width in widths])
+    for line in lines:
+        print(
+            "  ".join(cell.ljust(min(w, 60)) for cell, w in zip(line, widths, strict=True)).rstrip()
+        )
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    return "n/a" if value is None else f"{value + 0.0:.{digits}g}"
+
+
+def numbers(values: Iterable[float] | None) -> str:
+    return "n/a" if values is None else "  ".join(number(value, 6) for value in values)
+
+
+def exploitability(value: float | None, traits: Any) -> str:
+    """In payoff units, and in the game's own unit if it has one."""
+    if value is not None and traits.pot:
+        return f"{number(value)} ({number(100 * value / traits.pot, 3)}% of the pot)"
+    if value is not None and traits.big_blind:
+        return f"{number(value)} ({number(1000 * value / traits.big_blind, 3)} mbb/g)"
+    return number(value)

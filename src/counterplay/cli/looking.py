@@ -1,0 +1,121 @@
+"""The commands that describe a game or a saved run."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from counterplay.cli import options as o
+from counterplay.cli.display import number, print_json, print_line, print_table, say
+from counterplay.cli.progress import showing_progress
+from counterplay.cli.summaries import print_notes, print_result
+from counterplay.text import format_bytes, shorten
+
+
+def games(as_json: o.Json = False) -> None:
+    """List the built-in games and their parameters."""
+    from counterplay.games import BUILT_IN
+    from counterplay.specs import format_spec
+
+    listed = [
+        {"name": name, "parameters": game.parameters, "description": game.__doc__}
+        for name, game in BUILT_IN.items()
+    ]
+    if as_json:
+        print_json({"games": listed})
+    else:
+        print_table((format_spec(n, g.parameters), g.__doc__) for n, g in BUILT_IN.items())
+
+
+def info(game: o.GameName, max_histories: o.MaxHistories = None, as_json: o.Json = False) -> None:
+    """Show a game's size, whether it has perfect recall, and the memory that solving it takes."""
+    from counterplay.formats.loading import load
+    from counterplay.runs.description import describe
+
+    with showing_progress():
+        facts = describe(load(game, max_histories=max_histories))
+    if as_json:
+        print_json(facts)
+        return
+    notes = facts.pop("notes")
+    print_table(
+        (key.replace("_", " ").capitalize(), _fact(key, fact)) for key, fact in facts.items()
+    )
+    print_notes(notes)
+
+
+def _fact(key: str, fact: Any) -> str:
+    if isinstance(fact, list):
+        return "  ".join(_fact(key, each) for each in fact)
+    if isinstance(fact, bool):
+        return "yes" if fact else "no"
+    if isinstance(fact, int):
+        return format_bytes(fact) if key.endswith("bytes") else f"{fact:,}"
+    return fact if isinstance(fact, str) else number(fact)
+
+
+def show(
+    run: o.RunFile,
+    player: Annotated[int | None, typer.Option(help="Only this player.")] = None,
+    match: Annotated[str, typer.Option(help="Only information sets whose name holds this.")] = "",
+    limit: Annotated[int, typer.Option(min=0, help="The most information sets; 0 for all.")] = 50,
+    game: o.OwnGame = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show a saved run and its strategy."""
+    from counterplay.model.rows import check_player
+    from counterplay.runs.exporting import StrategyTable
+    from counterplay.runs.saving import open_run
+
+    with showing_progress():
+        result = open_run(run, game, {}, to_look=True).result()
+        table = StrategyTable(result.strategy, result._regrets)
+        order = table.order(None if player is None else check_player(player, result.game.players))
+        matching = (i for i in order if match in result.strategy._infosets.name(i))
+        shown = [table.rows_of(infoset) for infoset in islice(matching, limit or None)]
+        more = next(matching, None) is not None
+    if as_json:
+        print_json(result.to_dict() | {"rows": [row._asdict() for rows in shown for row in rows]})
+        return
+    print_result(result)
+    print_line()
+    print_table(
+        [
+            (
+                *(
+                    ("",) * 3
+                    if later
+                    else (row.player, shorten(row.information_set), number(row.reach, 3))
+                ),
+                *(row.action, f"{row.probability:.4f}", number(row.value), number(row.regret)),
+            )
+            for rows in shown
+            for later, row in enumerate(rows)
+        ],
+        ("Player", "Information set", "Reach", "Action", "Probability", "Value", "Regret"),
+    )
+    if more:
+        say("There are more. Narrow them with --player and --match, or raise --limit.")
+
+
+def export(
+    source: Annotated[str, typer.Argument(metavar="RUN_OR_GAME", help="A run file, or a game.")],
+    to: Annotated[Path, typer.Option(help="A run's strategy as .csv or .json; a game as .efg.")],
+    game: o.OwnGame = None,
+    max_histories: o.MaxHistories = None,
+) -> None:
+    """Write a run's strategy as a table, or a game as a Gambit file."""
+    from counterplay.formats.archive import is_archive
+    from counterplay.formats.files import check_writable
+    from counterplay.formats.loading import load
+    from counterplay.runs import exporting
+    from counterplay.runs.saving import open_run
+
+    check_writable(to, (".csv", ".json", ".efg"))
+    with showing_progress():
+        if to.suffix.lower() != ".efg" or (Path(source).is_file() and is_archive(source)):
+            exporting.export(open_run(source, game, {}, to_look=True).result(), to)
+        else:
+            exporting.export(load(source, max_histories=max_histories), to)
+    say(f"Wrote {to}.")

@@ -1,0 +1,59 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+_GAME_HELP = 'A built-in such as "bluff(sides=4)", x.efg, x.nfg, rules.py:name or openspiel:NAME.'
+_ALGORITHMS = (
+    "auto, cfr, cfr+, linear, dcfr, dcfr+, pcfr+, pdcfr+, hs-dcfr, hs-pcfr+, cs, es, os, as"
+)
+
+
+def count(text: str) -> Any:
+    """A count may be written 1e9 or 1_000. The library checks that it is whole."""
+    return int(text) if str(text).isdecimal() else float(text)
+
+
+def _count(help_text: str) -> Any:
+    return Option(help=help_text, parser=count, metavar="COUNT")
+
+
+GameName = Annotated[str, Argument(metavar="GAME", help=_GAME_HELP)]
+RunFile = Annotated[Path, Argument(metavar="RUN", help="A file written by --save.")]
+OwnGame = Annotated[
+    str | None, Option("--game", help="The run's game; needed for your own native rules.")
+]
+Algorithm = Annotated[str, Option(help=f'One of {_ALGORITHMS}; with parameters as "as(tau=100)".')]
+Updates = Annotated[str, Option(help="alternating or simultaneous.")]
+Target = Annotated[str | None, Option(help="Stop at this exploitability: 0.001, 1mbb or 0.3%.")]
+Iterations = Annotated[int | None, _count("Stop at this many iterations in all.")]
+Nodes = Annotated[int | None, _count("Stop at this many nodes visited in all.")]
+Seconds = Annotated[float | None, Option(help="Stop after this many seconds.")]
+Seed = Annotated[int, Option(help="With one thread, a sampled run repeats exactly.")]
+Threads = Annotated[
+    int | None, Option(help="Threads that share a sampler's tables; its runs then vary.")
+]
+Lock = Annotated[Path | None, Option(help="A strategy table or run whose play is held fixed.")]
+LockPlayer = Annotated[list[int] | None, Option(help="Lock only this player's part of --lock.")]
+Save = Annotated[
+    Path | None, Option(help="Write a run file: at checkpoints, and however the run stops.")
+]
+CheckpointSeconds = Annotated[
+    float | None, Option(help="Time between checkpoints.  [default: 300]")
+]
+MeasureEvery = Annotated[
+    int | None, _count("Iterations between measurements.  [default: automatic]")
+]
+MemoryGb = Annotated[
+    float | None, Option(help="The most that an unlisted game's tables take.  [default: 2]")
+]
+MaxHistories = Annotated[int | None, _count("The largest game that may be listed.  [default: 1e7]")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Plot = Annotated[Path | None, Option(help="Draw a figure: .png, .svg or .pdf.")]
+
+
+def given(arguments: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Those of the named options that the user gave, so that the library's defaults apply."""
+    return {name: arguments[name] for name in names if arguments.get(name) is not None}

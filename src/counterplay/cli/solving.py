@@ -1,0 +1,160 @@
+"""The commands that run a solver."""
+
+import signal
+import time
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from counterplay.cli import options as o
+from counterplay.cli.display import print_json
+from counterplay.cli.progress import Progress, showing_progress
+from counterplay.cli.summaries import print_explanation, print_result, print_small_strategy
+from counterplay.errors import CounterplayError
+
+if TYPE_CHECKING:
+    from counterplay.runs.result import Result
+    from counterplay.runs.solver import Solver
+
+_LIMITS = ("target", "iterations", "seconds", "nodes", "save", "checkpoint_seconds")
+_CHANGEABLE = ("threads", "measure_every", "memory_gb")
+
+
+def solve(
+    game: o.GameName,
+    algorithm: o.Algorithm = "auto",
+    updates: o.Updates = "alternating",
+    target: o.Target = None,
+    iterations: o.Iterations = None,
+    seconds: o.Seconds = None,
+    nodes: o.Nodes = None,
+    seed: o.Seed = 0,
+    threads: o.Threads = None,
+    lock: o.Lock = None,
+    lock_player: o.LockPlayer = None,
+    save: o.Save = None,
+    checkpoint_seconds: o.CheckpointSeconds = None,
+    measure_every: o.MeasureEvery = None,
+    memory_gb: o.MemoryGb = None,
+    max_histories: o.MaxHistories = None,
+    track_regret: Annotated[
+        bool, typer.Option("--track-regret", help="Keep true regret too.")
+    ] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Solve a game, to the first limit reached; to a sensible target if none is given."""
+    arguments = dict(locals())
+    with showing_progress() as progress:
+        result = _run(_new_solver(arguments), arguments, progress)
+    _finish(result, as_json)
+
+
+def resume(
+    run: o.RunFile,
+    game: o.OwnGame = None,
+    target: o.Target = None,
+    iterations: o.Iterations = None,
+    seconds: o.Seconds = None,
+    nodes: o.Nodes = None,
+    threads: o.Threads = None,
+    save: o.Save = None,
+    checkpoint_seconds: o.CheckpointSeconds = None,
+    measure_every: o.MeasureEvery = None,
+    memory_gb: o.MemoryGb = None,
+    as_json: o.Json = False,
+) -> None:
+    """Go on with a saved run, and save it in place unless --save names another file."""
+    arguments = dict(locals(), save=save or run)
+    from counterplay.runs.solver import Solver
+
+    with showing_progress() as progress:
+        result = _run(
+            Solver.open(run, game, **o.given(arguments, *_CHANGEABLE)), arguments, progress
+        )
+    _finish(result, as_json)
+
+
+def explain(
+    game: o.GameName,
+    algorithm: o.Algorithm = "cfr",
+    confidence: Annotated[float, typer.Option(help="How sure a sampler's bound must be.")] = 0.95,
+    top: Annotated[int, typer.Option(min=0, help="Information sets to list for each player.")] = 5,
+    plot: o.Plot = None,
+    updates: o.Updates = "alternating",
+    seed: o.Seed = 0,
+    lock: o.Lock = None,
+    lock_player: o.LockPlayer = None,
+    max_histories: o.MaxHistories = None,
+    iterations: o.Iterations = None,
+    target: o.Target = None,
+    nodes: o.Nodes = None,
+    seconds: o.Seconds = None,
+    measure_every: o.MeasureEvery = None,
+    threads: o.Threads = None,
+    save: o.Save = None,
+    checkpoint_seconds: o.CheckpointSeconds = None,
+    as_json: o.Json = False,
+) -> None:
+    """Solve a game, take its regret apart, and set it beside the theorems' bounds."""
+    arguments = dict(locals(), track_regret=True)
+    from counterplay.runs.bounds import check_confidence
+    from counterplay.runs.explanation import Explanation
+    from counterplay.runs.figures import check_figure_path
+
+    check_confidence(confidence)
+    if plot is not None:
+        check_figure_path(plot)
+    with showing_progress() as progress:
+        solver = _new_solver(arguments)
+        explanation = Explanation(solver, _run(solver, arguments, progress), confidence)
+    if as_json:
+        print_json(explanation.to_dict(top))
+    else:
+        print_result(explanation.result)
+        print_explanation(explanation, top)
+    if plot is not None:
+        explanation.plot(plot)
+    _exit_if_interrupted(explanation.result)
+
+
+def _new_solver(arguments: dict[str, Any]) -> "Solver":
+    from counterplay.formats.loading import load
+    from counterplay.model.rows import entries
+    from counterplay.runs.solver import Solver, split_arguments
+    from counterplay.runs.strategies import read_profile
+
+    start = time.perf_counter()
+    names = ("updates", "seed", "track_regret", "lock", *_CHANGEABLE, *_LIMITS)
+    settings, _ = split_arguments(o.given(arguments, *names))
+    game = load(arguments["game"], max_histories=arguments["max_histories"])
+    if players := arguments["lock_player"]:
+        if "lock" not in settings:
+            raise CounterplayError("--lock-player needs --lock, with that player's strategy.")
+        rows = list(entries(read_profile(game, settings["lock"]), game.players))
+        settings["lock"] = {p: {name: row for q, name, row in rows if q == p} for p in players}
+        for absent in [player for player in players if not settings["lock"][player]]:
+            raise CounterplayError(f"{arguments['lock']} has no rows for player {absent}.")
+    solver = Solver(game, arguments["algorithm"], **settings)
+    solver._seconds["setup"] = time.perf_counter() - start
+    return solver
+
+
+def _run(solver: "Solver", arguments: dict[str, Any], progress: Progress) -> "Result":
+    solver._watch = lambda: progress.solving(solver)
+    if arguments["save"] is not None:  # SIGTERM is passed on after the save; stay to print
+        signal.signal(signal.SIGTERM, lambda *_: None)
+    return solver.run(**o.given(arguments, *_LIMITS))
+
+
+def _finish(result: "Result", as_json: bool) -> None:
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print_result(result)
+        print_small_strategy(result)
+    _exit_if_interrupted(result)
+
+
+def _exit_if_interrupted(result: "Result") -> None:
+    if result.stopped_by == "interrupt":
+        raise typer.Exit(130)

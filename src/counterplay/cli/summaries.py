@@ -1,0 +1,112 @@
+"""Results in words."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from counterplay.cli.display import exploitability, number, numbers, print_line, print_table
+from counterplay.text import format_bytes, shorten
+
+if TYPE_CHECKING:
+    from counterplay.analysis.regret import Contribution
+    from counterplay.runs.explanation import Explanation
+    from counterplay.runs.result import Result
+
+SMALL_STRATEGY = 40  # information sets; `solve` prints a strategy up to this size
+
+
+def print_result(result: "Result") -> None:
+    traits = result.game._traits
+    rows = [
+        ("Game", result.game.name),
+        ("Algorithm", result.algorithm),
+        ("Iterations", f"{result.iterations:,} ({result.nodes:,} nodes)"),
+        (
+            "Stopped by",
+            result.stopped_by or "nothing yet",
+        ),
+        ("Values", numbers(result.values)),
+        ("NashConv", number(result.nash_conv)),
+        ("Exploitability", exploitability(result.exploitability, traits)),
+    ]
+    if result.unrestricted_exploitability != result.exploitability:
+        rows.append(
+            ("  without the locks", exploitability(result.unrestricted_exploitability, traits))
+        )
+    seconds = (result.setup_seconds, result.solve_seconds, result.measure_seconds)
+    rows += [
+        ("Target", exploitability(result.target, traits)),
+        (
+            "Converged",
+            "yes" if result.converged else "unknown" if result.exploitability is None else "no",
+        ),
+        ("Convergence indicator", f"{number(result.convergence_indicator)} (a proxy; threshold 5)"),
+        ("Max regret rate", f"{number(result.max_regret_rate)} (a proxy; threshold 0.001)"),
+        ("Tables", format_bytes(result.table_bytes)),
+        ("Seconds", "{:.2f} set-up, {:.3f} solving, {:.3f} measuring".format(*seconds)),
+    ]
+    print_table(rows)
+    print_notes(result.notes)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print_line(f"Note: {note}")
+
+
+def print_small_strategy(result: "Result") -> None:
+    from counterplay.model.strategy import format_row
+
+    if 0 < len(result.strategy._infosets) <= SMALL_STRATEGY:
+        print_line()
+        rows = islice(result.strategy._rows(), SMALL_STRATEGY)
+        shown = [
+            (player, shorten(name), shorten(format_row(row), 400)) for player, name, row in rows
+        ]
+        print_table(shown, ("Player", "Information set", "Strategy"))
+
+
+def print_contributions(title: str, amount: str, contributions: "list[Contribution]") -> None:
+    print_line()
+    print_line(title)
+    rows = [
+        (c.player, shorten(c.information_set), c.action, number(c.amount)) for c in contributions
+    ]
+    print_table(rows, ("Player", "Information set", "Best action", amount))
+
+
+def print_explanation(explanation: "Explanation", top: int) -> None:
+    players, constants = range(len(explanation.regret)), explanation.constants
+    chance = f", with probability {explanation.confidence:g}" if explanation.confidence else ""
+    rows: dict[str, Iterable[float | None]] = {
+        "Regret R_i, by best response": explanation.regret,
+        "Sum of contributions (Theorem 4)": explanation.decomposition,
+        "Classical bound": explanation.immediate_sum,
+    }
+    if explanation.regret_bound:
+        rows[f"Theorem {explanation.theorem}'s bound{chance}"] = explanation.regret_bound
+    rows |= {
+        "Payoff range Δ_i": [c.payoff_range for c in constants],
+        "Most actions |A_i|": [c.actions for c in constants],
+        "Information sets |I_i|": [c.information_sets for c in constants],
+        "Blocks |B_i|": [c.blocks for c in constants],
+        "M_i": [c.m for c in constants],
+        "M_i(σ*)": [c.m_hindsight for c in constants],
+        "  times tighter than M_i": [c.m / c.m_hindsight if c.m else None for c in constants],
+        "  times tighter than |I_i|": [
+            c.information_sets / c.m_hindsight if c.m else None for c in constants
+        ],
+        "Least sampling probability δ": [c.delta for c in constants],
+    }
+    print_line()
+    table = [(name, *(number(value, 6) for value in values)) for name, values in rows.items()]
+    print_table(table, ("Cumulative", *(f"Player {player}" for player in players)))
+    if explanation.iterations_needed is not None:
+        print_line(
+            f"To reach the target, the bound needs "
+            f"{number(explanation.iterations_needed, 3)} iterations "
+            f"with this σ*, and {number(explanation.iterations_needed_at_worst, 3)} with any."
+        )
+    print_notes(explanation.notes)
+    ranked = [c for player in players for c in explanation.contributions(player, top)]
+    print_contributions("Where the regret lives", "Regret", ranked)

@@ -1,0 +1,47 @@
+"""The errors and warnings that counterplay raises on purpose."""
+
+import difflib
+import importlib
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class CounterplayError(Exception):
+    """Bad input. The message names the place, the cause and, where there is one, the cure."""
+
+
+class TooLargeError(CounterplayError):
+    """A game has more histories than may be listed."""
+
+
+class UnknownNameError(CounterplayError, KeyError):
+    """A strategy was asked for an information set that its game does not have."""
+
+    __str__ = Exception.__str__  # KeyError would print the message in quotes
+
+
+class CounterplayWarning(UserWarning):
+    """Input was accepted with a change that the user should know of."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """The message for a name that does not exist, with the nearest one that does."""
+    choices = list(known)
+    message = f"There is no {kind} {name[:200]!r}."
+    folded = {choice.casefold(): choice for choice in choices}
+    if nearest := difflib.get_close_matches(name[:200].casefold(), folded, n=1, cutoff=0.5):
+        message += f" Did you mean {folded[nearest[0]]!r}?"
+    if 0 < len(choices) <= 20:
+        message += f" The choices are: {', '.join(choices)}."
+    return message
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to get it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise CounterplayError(
+            f"This needs {module.partition('.')[0]}, which comes with the {extra!r} extra. "
+            f'In a clone of counterplay, run: pip install ".[{extra}]"'
+        ) from error

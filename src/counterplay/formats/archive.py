@@ -1,0 +1,87 @@
+"""The container of a run file: NumPy's .npz with a JSON manifest. It holds data, never code."""
+
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from counterplay.errors import CounterplayError
+from counterplay.formats.files import PathLike, replacing
+
+FORMAT = "counterplay-run"
+VERSION = 1
+Arrays = dict[str, np.ndarray]
+
+
+def pack_json(document: object) -> np.ndarray:
+    return np.frombuffer(json.dumps(document, allow_nan=False).encode(), np.uint8)
+
+
+def unpack_json(array: np.ndarray) -> Any:
+    def refuse(constant: str) -> None:
+        raise ValueError(f"it holds {constant}")
+
+    return json.loads(array.tobytes(), parse_constant=refuse)
+
+
+def is_archive(path: PathLike) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return file.read(4) == b"PK\x03\x04"
+    except OSError as error:
+        raise CounterplayError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def write_archive(path: PathLike, manifest: Mapping[str, Any], arrays: Arrays) -> None:
+    head = pack_json({"format": FORMAT, "version": VERSION, **manifest})
+    with replacing(path) as file:
+        np.savez(file, allow_pickle=False, manifest=head, **arrays)
+
+
+@contextmanager
+def blaming(path: PathLike) -> Iterator[None]:
+    """Whatever goes wrong in making sense of the contents is the file's fault."""
+    try:
+        yield
+    except (
+        *(CounterplayError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+        *(ArithmeticError, AttributeError, LookupError, SyntaxError, TypeError, ValueError),
+    ) as error:
+        cause = f"it lacks {error}" if type(error) is KeyError else str(error).rstrip(".")
+        raise CounterplayError(f"{path} is damaged, or not a run file: {cause}.") from None
+
+
+def read_archive(path: PathLike) -> tuple[dict[str, Any], Arrays]:
+    if not is_archive(path):
+        raise CounterplayError(f"{path} is not a run file. Make one with solve --save.")
+    with blaming(path), zipfile.ZipFile(path) as archive:
+        manifest = unpack_json(_read_array(archive, archive.getinfo("manifest.npy")))
+        if manifest["format"] != FORMAT or not manifest["version"] >= 1:
+            raise ValueError("its manifest is of another kind")
+        if manifest["version"] <= VERSION:
+            members = archive.infolist()
+            return manifest, {
+                m.filename.removesuffix(".npy"): _read_array(archive, m) for m in members
+            }
+    raise CounterplayError(
+        f"{path} has format version {manifest['version']}, and this counterplay reads up to "
+        f"{VERSION}. Upgrade counterplay to open it."
+    )
+
+
+def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
+    """NumPy allocates what a header claims, so the claim is checked against the file first."""
+    with archive.open(member) as file:
+        if np.lib.format.read_magic(file) != (1, 0):
+            raise ValueError(f"{member.filename} is of an unknown kind")
+        shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+        size = math.prod(shape) * dtype.itemsize
+        if size != member.file_size - file.tell() or size > 1100 * member.compress_size:
+            raise ValueError(f"{member.filename} is not of the size that it claims")
+        file.seek(0)
+        return np.lib.format.read_array(file, allow_pickle=False)

@@ -1,0 +1,90 @@
+"""Find the game that a user means."""
+
+import os
+import re
+import runpy
+import sys
+from pathlib import Path
+from typing import Any
+
+from counterplay.errors import CounterplayError, unknown
+from counterplay.formats import openspiel
+from counterplay.formats.files import read_text
+from counterplay.formats.gambit.efg import read_efg
+from counterplay.formats.gambit.nfg import read_nfg
+from counterplay.games import BUILT_IN
+from counterplay.model.builder import MAX_HISTORIES
+from counterplay.model.game import Game, RulesGame
+from counterplay.specs import parse_spec, whole_number
+
+GameLike = Any  # a Game, its name or path, or a pyspiel game
+READERS = {".efg": read_efg, ".nfg": read_nfg}
+_RULES_FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL)
+
+
+def load(game: GameLike, *, max_histories: int | None = None) -> Game:
+    """A game from `"leduc(players=3)"`, `"x.efg"`, `"x.nfg"`, `"rules.py:name"`,
+    `"openspiel:kuhn_poker"` or a pyspiel game.
+
+    `max_histories` raises or lowers the limit on the size of a game that may be listed.
+    """
+    limit = MAX_HISTORIES
+    if max_histories is not None:
+        limit = whole_number("max_histories", max_histories, 1, 2**31 - 1)
+    loaded = game if isinstance(game, Game) else _find(game, limit)
+    if max_histories is not None:
+        loaded._list(limit)
+    return loaded
+
+
+def _find(game: GameLike, limit: int) -> Game:
+    if openspiel.is_openspiel_game(game):
+        return openspiel.OpenSpielGame(game, limit)
+    if not isinstance(game, str | os.PathLike):
+        hint = " Put @counterplay.game(players=2) above it." if callable(game) else ""
+        raise CounterplayError(f"{game!r} is not a game, nor the name of one.{hint}")
+    text = os.fspath(game)
+    if text.startswith(openspiel.PREFIX):
+        return openspiel.OpenSpielGame(
+            openspiel.open_game(text.removeprefix(openspiel.PREFIX)), limit
+        )
+    if Path(text).suffix.lower() in READERS:
+        return game_from_text(read_text(text), text, limit)
+    if rules := _RULES_FILE.fullmatch(text):
+        return _from_rules_file(Path(rules[1]), rules[2])
+    if re.fullmatch(r"[^(]*[./\\][^(]*", text):
+        raise CounterplayError(f"{text} is not a game file: those end in .efg, .nfg or .py.")
+    return built_in(text)
+
+
+def built_in(text: str) -> RulesGame:
+    name, parameters = parse_spec(text)
+    if name.lower() not in BUILT_IN:
+        raise CounterplayError(unknown("game", name, BUILT_IN))
+    return BUILT_IN[name.lower()](**parameters)
+
+
+def game_from_text(text: str, path: str, max_histories: int) -> Game:
+    """The first word of a Gambit file says which kind it is, whatever the file is called."""
+    reader = READERS.get(f".{text.lstrip()[:3].lower()}") or READERS[Path(path).suffix.lower()]
+    return Game(Path(path).name, reader(text, path, max_histories))
+
+
+def _from_rules_file(path: Path, spec: str | None) -> Game:
+    if not path.is_file():
+        raise CounterplayError(f"Cannot read {path}: there is no such file.")
+    sys.path.insert(
+        0, str(path.resolve().parent)
+    )  # as for a script, its neighbours can be imported
+    names = runpy.run_path(str(path), run_name=f"rules_{path.stem}")
+    games = {name: thing for name, thing in names.items() if isinstance(thing, RulesGame)}
+    if not spec and len(games) != 1:
+        raise CounterplayError(
+            f"Say which game, as {path}:name. It has: {', '.join(games) or 'none'}."
+        )
+    name, parameters = parse_spec(spec or next(iter(games)))
+    if name in games:
+        return games[name](**parameters)
+    if name in names:
+        raise CounterplayError(f"{path}: {name} is not a game. Put @counterplay.game() above it.")
+    raise CounterplayError(f"{path}: {unknown('game', name, games)}")

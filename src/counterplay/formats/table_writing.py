@@ -1,0 +1,48 @@
+"""Write a strategy as a long table, a row at a time."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable
+from typing import IO, Any, NamedTuple
+
+
+class TableRow(NamedTuple):
+    player: int
+    information_set: str
+    action: str
+    probability: float
+    reach: float | None  # the probability that play arrives at the information set
+    value: float | None  # the player's expected payoff from the action, given that it does
+    regret: float | None  # the solver's cumulative regret for the action
+
+
+# What a spreadsheet would run, trim, or turn into a number, a date or a truth value.
+_NOT_TEXT = re.compile(
+    r"""[-=+@'\s].* | .*\s | true | false | \#[a-z/0]+[!?]?
+    | (?![1-9]\d{0,10}$|0$) (?=.*\d)
+      (?: [-\d\s.,/:%$€£()+e] | [ap]m
+        | (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+ )++""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+
+
+def as_text(label: str) -> str:
+    """A leading apostrophe keeps a cell text. Readers take one off again."""
+    return f"'{label}" if _NOT_TEXT.fullmatch(label) else label
+
+
+def write_csv(file: IO[str], header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    # All text is quoted, or a spreadsheet that splits at semicolons would see formulas inside it.
+    csv.writer(file).writerow(header)
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(
+        [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+
+
+def write_json(file: IO[str], game: str, rows: Iterable[TableRow]) -> None:
+    file.write(f'{{"game": {json.dumps(game)}, "rows": [')
+    for number, row in enumerate(rows):
+        file.write(("," if number else "") + "\n" + json.dumps(row._asdict()))
+    file.write("\n]}\n")

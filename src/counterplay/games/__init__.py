@@ -1,0 +1,11 @@
+"""The built-in games. Each is one rules function, and a good place to start your own."""
+
+from counterplay.games.bluff import bluff
+from counterplay.games.goofspiel import goofspiel
+from counterplay.games.kuhn import kuhn
+from counterplay.games.leduc import leduc
+from counterplay.games.nolimit import nolimit
+
+BUILT_IN = {game.name: game for game in (kuhn, leduc, bluff, goofspiel, nolimit)}
+
+__all__ = ["bluff", "goofspiel", "kuhn", "leduc", "nolimit"]

@@ -1,0 +1,41 @@
+"""Atomic access to one element of an integer array, for tables that threads share."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+from counterplay.jit.pointers import element
+
+
+@intrinsic
+def _load(_typing: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = element(context, builder, signature.args, values)
+        return builder.load_atomic(address, "acquire", align=8)
+
+    return array.dtype(array, index), emit
+
+
+@intrinsic
+def _store(_typing: Any, array: Any, index: Any, _value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = element(context, builder, signature.args, values)
+        builder.store_atomic(values[2], address, "release", align=8)
+
+    return types.void(array, index, array.dtype), emit
+
+
+@intrinsic
+def _exchange(_typing: Any, array: Any, index: Any, _value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = element(context, builder, signature.args, values)
+        return builder.atomic_rmw("xchg", address, values[2], "acq_rel")
+
+    return array.dtype(array, index, array.dtype), emit
+
+
+atomic_load: Callable[[Any, Any], Any] = _load
+atomic_store: Callable[[Any, Any, Any], None] = _store
+atomic_exchange: Callable[[Any, Any, Any], Any] = _exchange  # returns the value before

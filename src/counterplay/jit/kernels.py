@@ -1,0 +1,65 @@
+"""The decorators that compile, and the array types that kernels take."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+from numba.extending import overload
+from numpy.typing import NDArray
+
+from counterplay.jit.cache import KernelCache
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Indices = NDArray[np.uint32]  # unsigned, so that indexing pays for no wrap-around check
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without Numba's runtime a kernel cannot allocate, and so it counts no references either.
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It works in place, without the GIL."""
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
+
+
+def inline(function: Function) -> Function:
+    """Compile a function into the kernels that call it. Python cannot call it."""
+    compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function)
+    return cast(Function, compiled)
+
+
+def specialise(generic: Callable[..., Any], kind: type) -> Callable[[Function], Function]:
+    """Make a function the body of `generic` wherever the first argument is the NamedTuple `kind`.
+
+    Unlike a function passed as an argument, this leaves the calling kernel fit for the cache.
+    """
+
+    def register(function: Function) -> Function:
+        def select(first: Any, *_rest: Any) -> Any:
+            return function if getattr(first, "instance_class", None) is kind else None
+
+        overload(generic, jit_options={"forceinline": True, **OPTIONS}, strict=False)(select)
+        return function
+
+    return register
+
+
+@contextmanager
+def on_compile(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` whenever Numba starts to compile instead of loading from the cache."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _event: object) -> None:
+            announce()
+
+        def on_end(self, _event: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

@@ -1,0 +1,51 @@
+"""Raw addresses: of array elements, and of compiled functions that a cached kernel calls."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def element(context: Any, builder: Any, kinds: Any, values: Any, span: int = 1) -> Any:
+    """Emit the address of array[index], where `values` holds the two and `kinds` their types."""
+    array = context.make_array(kinds[0])(context, builder, values[0])
+    index = context.cast(builder, values[1], kinds[1], types.intp)
+    if context.enable_boundscheck:
+        for end in (index, builder.add(index, index.type(span - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    return builder.gep(array.data, [index])
+
+
+@intrinsic
+def _call(_typing: Any, _address: Any, value: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        pointer = builder.bitcast(cgutils.alloca_once_value(builder, values[1]), cgutils.voidptr_t)
+        function = ir.FunctionType(ir.DoubleType(), [cgutils.voidptr_t]).as_pointer()
+        return builder.call(builder.inttoptr(values[0], function), [pointer])
+
+    return types.float64(types.intp, value), emit
+
+
+call_with_pointer: Callable[[int, Any], float] = (
+    _call  # calls double f(void *) on a value's address
+)
+
+
+def dereferencer(kind: Any) -> Callable[[Any], Any]:
+    """A function from such a pointer back to its value, of the Numba type `kind`.
+
+    The value is borrowed, so only code that counts no references may use it.
+    """
+
+    def dereference(_typing: Any, pointer: Any) -> Any:
+        def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+            return builder.load(
+                builder.bitcast(values[0], context.get_value_type(kind).as_pointer())
+            )
+
+        return kind(pointer), emit
+
+    return intrinsic(dereference)

@@ -1,0 +1,193 @@
+"""A game as users hold it. It builds the forms that solvers need when they first ask."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import cloudpickle
+
+from counterplay.errors import CounterplayError, TooLargeError
+from counterplay.model.builder import MAX_HISTORIES
+from counterplay.model.listing import list_rules
+from counterplay.model.rules import Rules
+from counterplay.model.sequence_form import SequenceForm
+from counterplay.model.survey import Survey, survey
+from counterplay.model.tree import Tree
+from counterplay.specs import check_parameters, defaults_of, format_spec, whole_number
+
+MOST_PLAYERS = 60  # an audience is a bit mask in compiled rules
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a game says of itself beyond its rules."""
+
+    big_blind: float | None = None  # gives exploitability in mbb/g
+    pot: float | None = None  # gives exploitability in per cent of the pot
+    algorithm: str | None = None  # what `auto` means for a full traversal of it
+
+
+class Game:
+    """A game that can be solved. Make one with `@counterplay.game` or `counterplay.load`."""
+
+    def __init__(self, name: str, tree: Tree, traits: Traits | None = None) -> None:
+        self.name = name
+        self.players = tree.players
+        self._traits = traits or Traits()
+        self._listed: Tree | None = tree
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}, {self.players} players>"
+
+    def _list(self, max_histories: int | None = None) -> Tree | None:
+        """The tree; None if the game is too large for one and can be sampled instead."""
+        return self._listed
+
+    @property
+    def _tree(self) -> Tree:
+        tree = self._list()
+        if tree is None:
+            raise TooLargeError(f"{self._why_unlisted} It can be sampled, but not evaluated.")
+        return tree
+
+    _why_unlisted = ""
+
+    @property
+    def _recall_failure(self) -> str | None:
+        return self._tree.recall_failure
+
+    @cached_property
+    def _form(self) -> SequenceForm:
+        if failure := self._recall_failure:
+            raise CounterplayError(
+                f"{self.name} does not have perfect recall, which CFR and best responses need: "
+                f"{failure}."
+            )
+        return SequenceForm(self._tree)
+
+    @property
+    def _facts(self) -> Tree | Survey:
+        """Whichever knows the game's `identity`, `constant_sum` and `payoff_range`."""
+        return self._tree
+
+    @property
+    def _identity(self) -> str:
+        return self._facts.identity
+
+
+class RulesGame(Game):
+    """A game given by a rules function. Call it with parameters to get a variant."""
+
+    def __init__(self, definition: "Definition", given: Mapping[str, Any]) -> None:
+        self._definition = definition
+        self._traits = definition.traits
+        self._listed = None
+        self._refused_at = 0  # the largest limit that the game is known to exceed
+        self.__doc__ = definition.function.__doc__
+        title, defaults = definition.function.__name__, defaults_of(definition.function, skip=1)
+        if defaults.get("players") is inspect.Parameter.empty:
+            defaults["players"] = definition.players
+        self._given = check_parameters(title, given, defaults)
+        self.parameters = defaults | self._given
+        changed = {k: v for k, v in self.parameters.items() if repr(v) != repr(defaults[k])}
+        self.name = format_spec(title, changed)
+        players = self.parameters.get("players", definition.players)
+        self.players = whole_number(f"{title}: players", players, 1, MOST_PLAYERS)
+        if definition.check is not None and not self._missing():
+            definition.check(**self.parameters)
+
+    def __call__(self, /, *positional: Any, **parameters: Any) -> "RulesGame":
+        if positional:
+            raise CounterplayError(f"Give the parameters of {self.name} by name.")
+        return RulesGame(self._definition, self._given | parameters)
+
+    def __getstate__(self) -> bytes:
+        # The decorator has taken the function's name, so plain pickle cannot find the function.
+        state = {key: value for key, value in vars(self).items() if key not in ("_form", "_rules")}
+        return cloudpickle.dumps(state)
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
+
+    @property
+    def _recall_failure(self) -> None:
+        """An information set is all that its player has seen and done, so nothing is forgotten."""
+
+    @cached_property
+    def _survey(self) -> Survey:
+        return survey(self._rules)
+
+    @property
+    def _facts(self) -> Tree | Survey:
+        return self._list() or self._survey
+
+    @property
+    def _built_in(self) -> bool:
+        return self._definition.function.__module__.startswith("counterplay.games.")
+
+    def _unlisted(self) -> "RulesGame":
+        """The same native game, to be sampled whatever its size."""
+        game = self()
+        game._refused_at, game._why_unlisted = 1, f"{self.name} was too large to list."
+        return game
+
+    def _missing(self) -> list[str]:
+        return [key for key, value in self.parameters.items() if value is inspect.Parameter.empty]
+
+    @cached_property
+    def _rules(self) -> Rules:
+        if missing := self._missing():
+            raise CounterplayError(f"{self.name} needs a value for {', '.join(missing)}.")
+        return Rules(self.name, self.players, self._definition.function, self.parameters)
+
+    def _list(self, max_histories: int | None = None) -> Tree | None:
+        if self._listed is not None or (max_histories is None and self._refused_at):
+            return self._listed
+        limit = MAX_HISTORIES if max_histories is None else max_histories
+        if whole_number("max_histories", limit, 1, 2**31 - 1) > self._refused_at:
+            try:
+                self._listed = list_rules(self._rules, int(limit))
+            except TooLargeError as error:
+                if not self._definition.native:
+                    raise TooLargeError(
+                        f"{error} Rules marked native=True can be sampled without listing."
+                    ) from None
+                self._refused_at, self._why_unlisted = int(limit), str(error)
+        return self._listed
+
+
+@dataclass(frozen=True)
+class Definition:
+    function: Callable[..., Any]
+    players: int
+    native: bool
+    check: Callable[..., None] | None
+    traits: Traits
+
+
+def game(
+    *bare: object,
+    players: int = 2,
+    native: bool = False,
+    big_blind: float | None = None,
+    algorithm: str | None = None,
+    check: Callable[..., None] | None = None,
+) -> Callable[[Callable[..., Any]], RulesGame]:
+    """Make a game of a rules function, which takes a `Table` and returns each player's payoff.
+
+    Its further parameters are the game's, and one called `players` sets the number of players.
+
+    Args:
+        native: The function keeps to Numba's subset, so the game can be sampled unlisted.
+        big_blind: The size of the big blind, for exploitability in mbb/g.
+        algorithm: The full traversal that `auto` should use.
+        check: Called with the parameters, to raise `CounterplayError` for bad ones.
+    """
+    if bare:
+        raise CounterplayError("Write the decorator with brackets: @game(players=2).")
+    if big_blind is not None and not big_blind > 0:
+        raise CounterplayError(f"big_blind must be positive, not {big_blind!r}.")
+    traits = Traits(big_blind, algorithm=algorithm)
+    return lambda function: RulesGame(Definition(function, players, native, check, traits), {})

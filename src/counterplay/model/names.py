@@ -1,0 +1,206 @@
+"""Readable names of information sets."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from operator import index
+from typing import Any, Protocol
+
+CHANCE = -1  # sources of what a player sees; players themselves count from 0
+TELL = -2
+START = "(start)"
+
+Item = tuple[int, str]  # a source and a label
+
+_BARE = re.compile(r'[^\s":\x00-\x1f]+')
+_WORD = re.compile(r'\s*+(?:(chance|told|p\d{1,9}):)?("(?:[^"\\]|\\.)*+"|[^\s":]++)(?!\S)')
+
+
+def label_of(value: object) -> str:
+    """What a player sees of an option or a fact. Equal values get equal labels."""
+    if type(value) is str:
+        return value
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, set | frozenset):
+        return "{" + ",".join(sorted(map(_inner_label, value))) + "}"
+    if isinstance(value, dict):
+        return "{" + ",".join(sorted(map(_inner_label, value.items()))) + "}"
+    if type(value) in (tuple, list):
+        return "(" + ",".join(map(_inner_label, value)) + ")"  # type: ignore[call-overload]
+    if getattr(value, "ndim", 0):  # str() would leave out the middle of a long array
+        return label_of(value.tolist())  # type: ignore[attr-defined]
+    return str(value)
+
+
+def _inner_label(value: object) -> str:
+    if isinstance(value, str) and not value.isalnum():
+        return json.dumps(value, ensure_ascii=False)
+    return label_of(value)
+
+
+def spell(items: Iterable[Item], sources: bool = False) -> str:
+    """The name of a history, such as `K check bet` or `chance:K p0:check p1:bet`."""
+    words = []
+    for source, label in items:
+        bare = _BARE.fullmatch(label) and label != START
+        word = label if bare else json.dumps(label, ensure_ascii=False)
+        prefix = {CHANCE: "chance", TELL: "told"}.get(source, f"p{source}")
+        words.append(f"{prefix}:{word}" if sources else word)
+    return " ".join(words) or START
+
+
+def unspell(name: str) -> list[tuple[int | None, str]] | None:
+    """The items of a name, with None for a source that it does not show; None if it is no name."""
+    name = name.strip()
+    items: list[tuple[int | None, str]] = []
+    position = len(name) if name == START else 0
+    while position < len(name):
+        word = _WORD.match(name, position)
+        if word is None:
+            return None
+        try:
+            label = json.loads(word[2]) if word[2].startswith('"') else word[2]
+        except ValueError:
+            return None
+        sources = {None: None, "chance": CHANCE, "told": TELL}
+        items.append((sources[word[1]] if word[1] in sources else int(word[1][1:]), label))
+        position = word.end()
+    return items if name else None
+
+
+def matches(item: Item, wanted: tuple[int | None, str]) -> bool:
+    return item[1] == wanted[1] and wanted[0] in (None, item[0])
+
+
+def make_unique(labels: Sequence[str]) -> tuple[str, ...]:
+    """Number empty and repeated labels as Gambit does: x, x and nothing give x_1, x_2 and _1."""
+    taken: set[str] = set()
+    unclear = {""}
+    for label in labels:
+        (unclear if label in taken else taken).add(label)
+    counters = dict.fromkeys(unclear, 0)
+    unique = []
+    for label in labels:
+        numbered = label
+        while label in unclear and numbered in taken:
+            counters[label] += 1
+            numbered = f"{label}_{counters[label]}"
+        taken.add(numbered)
+        unique.append(numbered)
+    return tuple(unique)
+
+
+def unique_within(owners: Sequence[int], names: Sequence[str]) -> list[str]:
+    """`make_unique`, for each player's names apart."""
+    own: dict[int, list[str]] = {}
+    for owner, name in zip(owners, names, strict=True):
+        own.setdefault(owner, []).append(name)
+    unique = {owner: iter(make_unique(labels)) for owner, labels in own.items()}
+    return [next(unique[owner]) for owner in owners]
+
+
+class Names(Protocol):
+    """The names of a listed game's information sets, unique within each player."""
+
+    def name(self, infoset: int) -> str: ...
+
+    def find(self, player: int, name: str) -> int | None: ...
+
+    def to_json(self) -> dict[str, Any]: ...
+
+
+class GivenNames:
+    """Names that came with the game, from a file or another library."""
+
+    def __init__(self, owners: Sequence[int], names: Sequence[str]) -> None:
+        self._names = list(names)
+        self._owners = owners
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[int, str], int]:
+        return {key: i for i, key in enumerate(zip(self._owners, self._names, strict=True))}
+
+    def name(self, infoset: int) -> str:
+        return self._names[infoset]
+
+    def find(self, player: int, name: str) -> int | None:
+        return self._by_name.get((player, name))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"given": self._names}
+
+
+class Views:
+    """All that players have seen, as a tree of items in which view p is player p's empty one.
+
+    A name is as long as its history, so names are spelt only when asked for.
+    """
+
+    def __init__(self, players: int) -> None:
+        self._players = players
+        self._steps: list[tuple[int, int, str]] = [(-1, 0, "")] * players  # parent, source, label
+        self._children: dict[tuple[int, int, str], int] = {}
+        self.of_infoset: list[int] = []
+
+    def after(self, view: int, source: int, label: str) -> int:
+        step = (view, source, label)
+        child = self._children.setdefault(step, len(self._steps))
+        if child == len(self._steps):
+            self._steps.append(step)
+        return child
+
+    def items(self, view: int) -> list[Item]:
+        items = []
+        while view >= self._players:
+            view, source, label = self._steps[view]
+            items.append((source, label))
+        return items[::-1]
+
+    @cached_property
+    def _plain(self) -> tuple[dict[tuple[int, str], int], list[int], dict[int, list[int]]]:
+        """The tree without sources: its edges, each view's place, each place's information sets."""
+        edges: dict[tuple[int, str], int] = {}
+        places = list(range(self._players))
+        for parent, _, label in self._steps[self._players :]:
+            places.append(edges.setdefault((places[parent], label), len(places)))
+        namesakes: dict[int, list[int]] = {}
+        for infoset, view in enumerate(self.of_infoset):
+            namesakes.setdefault(places[view], []).append(infoset)
+        return edges, places, namesakes
+
+    def name(self, infoset: int) -> str:
+        _, places, namesakes = self._plain
+        view = self.of_infoset[infoset]
+        return spell(self.items(view), sources=len(namesakes[places[view]]) > 1)
+
+    def find(self, player: int, name: str) -> int | None:
+        edges, _, namesakes = self._plain
+        wanted = unspell(name)
+        if wanted is None:
+            return None
+        place = player
+        for _, label in wanted:
+            place = edges.get((place, label), -1)
+        found = [
+            infoset
+            for infoset in namesakes.get(place, ())
+            if all(map(matches, self.items(self.of_infoset[infoset]), wanted))
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"steps": self._steps[self._players :], "views": self.of_infoset}
+
+    @classmethod
+    def from_json(cls, players: int, stored: dict[str, Any]) -> "Views":
+        views = cls(players)
+        for parent, source, label in stored["steps"]:
+            if not (0 <= index(parent) < len(views._steps) and isinstance(label, str)):
+                raise ValueError("a view is malformed")
+            views.after(parent, index(source), label)
+        views.of_infoset = [index(view) for view in stored["views"]]
+        if not all(0 <= view < len(views._steps) for view in views.of_infoset):
+            raise ValueError("a view is missing")
+        return views

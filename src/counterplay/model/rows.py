@@ -1,0 +1,80 @@
+"""Check action probabilities that a user wrote down, and put them in a table."""
+
+import math
+import numbers
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from counterplay.errors import CounterplayError, UnknownNameError, unknown
+from counterplay.jit.kernels import Floats
+from counterplay.model.infosets import Infosets
+from counterplay.model.names import label_of
+from counterplay.model.sequence_form import Mask
+from counterplay.text import shorten
+
+Row = Mapping[Any, float] | Sequence[float]
+PartialProfile = Mapping[int, Mapping[str, Row]] | Sequence[Mapping[str, Row]]
+
+SUM_TOLERANCE = 0.021  # 0.33 three times and 0.17 six times are meant to sum to 1
+
+
+def check_player(player: object, players: int) -> int:
+    if isinstance(player, numbers.Integral) and 0 <= int(player) < players:
+        return int(player)
+    raise UnknownNameError(f"There is no player {player!r}; players count from 0 to {players - 1}.")
+
+
+def unknown_infoset(infosets: Infosets, player: int, name: str) -> UnknownNameError:
+    some = [infosets.name(infoset) for infoset in islice(infosets.of_player(player), 1000)]
+    return UnknownNameError(f"Player {player}: {unknown('information set', name, some)}")
+
+
+def entries(profile: PartialProfile, players: int) -> Iterator[tuple[int, str, Row]]:
+    shape = "A strategy is written {player: {information set: {action: probability}}}"
+    if not isinstance(profile, Mapping | Sequence) or isinstance(profile, str):
+        raise CounterplayError(f"{shape}, not {shorten(repr(profile))}.")
+    for key, part in profile.items() if isinstance(profile, Mapping) else enumerate(profile):
+        if not isinstance(part, Mapping):
+            raise CounterplayError(f"{shape}, but player {key!r} has {shorten(repr(part))}.")
+        player = check_player(int(key) if str(key).isdecimal() else key, players)
+        for name, row in part.items():
+            yield player, label_of(name), row
+
+
+def check_rows(infosets: Infosets, profile: PartialProfile) -> tuple[Floats, Mask]:
+    """The table of `profile`, uniform where it is silent, and which information sets it gives."""
+    probabilities, given = infosets.uniform(), np.zeros(len(infosets), bool)
+    for player, name, row in entries(profile, infosets.players):
+        infoset = infosets.find(player, name)
+        if infoset is None:
+            raise unknown_infoset(infosets, player, name)
+        try:
+            if given[infoset]:
+                raise CounterplayError("it is given twice.")
+            probabilities[infosets.cells(infoset)] = check_row(infosets.actions(infoset), row)
+        except CounterplayError as error:
+            place = f"Player {player}, information set {shorten(name)!r}"
+            raise CounterplayError(f"{place}: {error}") from None
+        given[infoset] = True
+    return probabilities, given
+
+
+def check_row(actions: tuple[str, ...], row: Row) -> list[float]:
+    if isinstance(row, Mapping):
+        named = {label_of(action): probability for action, probability in row.items()}
+        for stranger in named.keys() - set(actions):
+            raise CounterplayError(unknown("action", stranger, actions))
+        row = [named.get(action, 0.0) for action in actions]
+    elif not hasattr(row, "__len__") or isinstance(row, str) or len(row) != len(actions):
+        raise CounterplayError(f"give one probability for each of {shorten(str(list(actions)))}.")
+    for probability in row:
+        if not (isinstance(probability, numbers.Real) and 0 <= probability <= 1 + 1e-9):
+            raise CounterplayError(f"{probability!r} is not a probability from 0 to 1.")
+    total = math.fsum(row)
+    if abs(total - 1) > SUM_TOLERANCE:
+        raise CounterplayError(f"the probabilities sum to {total:.6g}; they must sum to 1.")
+    # A row that is off by rounding alone stays as it is, so that a round trip changes no bit.
+    return [float(p) if abs(total - 1) < 1e-14 else p / total for p in row]

@@ -1,0 +1,74 @@
+"""The sequence form of a listed game with perfect recall, for any number of players."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterplay.jit.kernels import Floats
+from counterplay.model.packing import Packing
+from counterplay.model.sweeps import fold_all, pay_all, realise_all
+from counterplay.model.tree import Tree
+
+Mask = NDArray[np.bool_]
+
+
+class SequenceForm(Packing):
+    """Exact computations on tables of cells. The sweeps behind them work on *packed* tables."""
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree)
+        self.tree = tree
+        self.infosets = tree.infosets
+        self._nowhere = np.zeros(len(self.blocks.parent))  # for `fold`: follow the strategy
+        self._everywhere = np.ones(len(self.blocks.parent))  # for `fold`: respond best
+
+    def pack(self, per_cell: Floats, start: float = 0.0) -> Floats:
+        """A table by slot, with `start` for the empty sequences."""
+        packed = np.zeros(self.slots)
+        packed[self.slot] = per_cell
+        packed[self.start_slot] = start
+        return packed
+
+    def unpack(self, packed: Floats) -> Floats:
+        return packed[self.slot]
+
+    def outside(self, locked: Mask | None) -> Floats:
+        """For `fold`: respond best, except at the locked information sets."""
+        if locked is None:
+            return self._everywhere
+        free = self._everywhere.copy()
+        free[self.seat[locked]] = 0
+        return free
+
+    def evaluate(self, strategy: Floats, locked: Mask | None) -> tuple[list[float], list[float]]:
+        """Each player's value, and their best response's."""
+        packed = self.pack(strategy, 1.0)
+        payments = self._payments(packed)
+        values = self._fold(payments.copy(), packed, self._nowhere)
+        return values, self._fold(payments, packed, self.outside(locked))
+
+    def action_values(self, strategy: Floats, respond: bool = False) -> Floats:
+        """[cells] counterfactual values, if later own play follows `strategy` or responds best."""
+        packed = self.pack(strategy, 1.0)
+        values = self._payments(packed)
+        self._fold(values, packed, self._everywhere if respond else self._nowhere)
+        return self.unpack(values)
+
+    def others_reach(self, strategy: Floats) -> Floats:
+        """[infosets] the probability that chance and the other players lead there."""
+        tree, reach = self.tree, np.zeros(len(self.infosets))
+        for player in range(tree.players):
+            own, nodes = self.infosets.spread(self.infosets.owner == player), tree.actor == player
+            weights = tree.reach(np.where(own, 1.0, strategy))[nodes]
+            reach += np.bincount(tree.entry[nodes], weights, len(reach))
+        return reach
+
+    def _payments(self, strategy: Floats) -> Floats:
+        reach, payments = np.empty(self.slots), np.empty(self.slots)
+        realise_all(self.blocks, strategy, reach)
+        pay_all(self.blocks, reach, payments)
+        return payments
+
+    def _fold(self, values: Floats, strategy: Floats, free: Floats) -> list[float]:
+        roots = np.empty(self.tree.players)
+        fold_all(self.blocks, strategy, free, values, roots)
+        return roots.tolist()

@@ -1,0 +1,1 @@
+"""Running a solver: limits, measurements, checkpoints, comparisons and explanations."""

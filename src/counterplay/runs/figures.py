@@ -1,0 +1,92 @@
+"""Figures for papers. Lines differ in marker and dash as well as colour."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from counterplay.errors import import_extra
+from counterplay.formats.files import PathLike, check_writable, replacing
+
+_COLOURS = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+    "#000000",
+)  # Okabe-Ito
+_DASHES = ("-", "--", "-.", ":")
+_BOUNDS = {
+    "bound_information_sets": "bound with $|I_i|$",
+    "bound_m": "bound with $M_i$",
+    "bound": r"bound with $M_i(\sigma^*)$",
+}
+
+
+def check_figure_path(path: PathLike) -> None:
+    check_writable(path, (".png", ".svg", ".pdf"))
+    import_extra("matplotlib", "plot")
+
+
+def new_figure(width: float, height: float) -> Any:
+    return import_extra("matplotlib.figure", "plot").Figure((width, height), layout="constrained")
+
+
+def save_figure(figure: Any, path: PathLike) -> None:
+    check_figure_path(path)
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="0.9", linewidth=0.6)
+    with (
+        replacing(path) as file,
+        import_extra("matplotlib", "plot").rc_context({"pdf.fonttype": 42}),
+    ):
+        figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=200)
+
+
+def styles() -> Any:
+    for colour, marker, dash in zip(cycle(_COLOURS), cycle("osD^vP"), cycle(_DASHES)):
+        yield {"color": colour, "marker": marker, "linestyle": dash, "markersize": 3.5}
+
+
+def _literal(text: str) -> str:
+    return text.replace("$", r"\$")
+
+
+def draw_comparison(
+    curves: Mapping[str, Sequence[Any]], budget: str, measure: str, game: str, path: PathLike
+) -> None:
+    figure = new_figure(6, 4)
+    axes = figure.subplots()
+    for (name, curve), style in zip(curves.items(), styles(), strict=False):
+        x, mean, ci95 = np.array([(s.budget, s.mean, s.ci95 or 0) for s in curve]).T
+        axes.plot(x, mean, label=_literal(name), **style)
+        low = np.maximum(mean - ci95, mean / 10)  # a log axis cannot show an interval down to 0
+        axes.fill_between(x, low, mean + ci95, color=style["color"], alpha=0.18, linewidth=0)
+    positive = any(s.mean > 0 for curve in curves.values() for s in curve)
+    axes.set(xscale="log", yscale="log" if positive else "linear", title=_literal(game))
+    axes.set_xlabel("Nodes visited" if budget == "nodes" else budget.capitalize())
+    axes.set_ylabel(f"{measure.replace('_', ' ').capitalize()} (mean, 95% interval)")
+    axes.legend(frameon=False, fontsize="small")
+    save_figure(figure, path)
+
+
+def draw_regret(curves: Sequence[Mapping[str, Any]], title: str, path: PathLike) -> None:
+    players = len(curves[0]["regret"]) if curves else 1
+    figure = new_figure(1 + 3.4 * players, 3.8)
+    iterations = np.array([point["iterations"] for point in curves])
+    for player, axes in enumerate(figure.subplots(1, players, sharey=True, squeeze=False)[0]):
+        lines = {"regret": "measured regret"} | (_BOUNDS if curves and curves[0]["bound"] else {})
+        for (key, label), style in zip(lines.items(), styles(), strict=False):
+            average = np.array([point[key][player] for point in curves]) / iterations
+            shown = np.where(average > 0, average, np.nan)
+            axes.plot(iterations, shown, label=label, markevery=0.12, **style)
+        axes.set(xscale="log", yscale="log", xlabel="Iterations $T$", title=f"Player {player}")
+    figure.axes[0].set_ylabel("Average regret $R_i / T$")
+    figure.axes[0].legend(frameon=False, fontsize="small")
+    figure.suptitle(_literal(title))
+    save_figure(figure, path)

@@ -1,0 +1,78 @@
+"""When a run stops."""
+
+import re
+from dataclasses import dataclass
+
+from counterplay.errors import CounterplayError
+from counterplay.model.game import Game
+from counterplay.specs import whole_number
+
+NEVER = 2**62
+_TARGET = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(mbb(?:/[gh])?|%|)", re.I | re.A)
+
+
+@dataclass
+class Limits:
+    """Whichever is reached first. The counts are totals for the run; seconds count from now."""
+
+    target: float | None = None  # an exploitability, in payoff units
+    iterations: int | None = None
+    seconds: float | None = None
+    nodes: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.iterations is not None:
+            self.iterations = whole_number("iterations", self.iterations, 0)
+        if self.nodes is not None:
+            self.nodes = whole_number("nodes", self.nodes, 0)
+        for name in ("seconds", "target"):
+            value = getattr(self, name)
+            if value is not None and not (hasattr(value, "__float__") and 0 <= value < 1e300):
+                raise CounterplayError(f"{name} must be a number of at least 0, not {value!r}.")
+            setattr(self, name, None if value is None else float(value))
+
+    @property
+    def given(self) -> bool:
+        return self != Limits()
+
+
+def parse_target(target: float | str | None, game: Game) -> float | None:
+    """An exploitability in payoff units, from `0.001`, `1mbb` or `0.3%` of the pot."""
+    if not isinstance(target, str):
+        return target
+    match = _TARGET.fullmatch(target.strip()[:100])
+    if match is None:
+        raise CounterplayError(f"Cannot read the target {target!r}. Write 0.001, 1mbb or 0.3%.")
+    if not match[2]:
+        return float(match[1])
+    traits = game._traits
+    name, size, parts = (
+        ("pot", traits.pot, 100) if match[2] == "%" else ("big blind", traits.big_blind, 1000)
+    )
+    if size is None:
+        raise CounterplayError(
+            f"{game.name} has no {name}, so give the target in payoff units, like 0.001."
+        )
+    return float(match[1]) * size / parts
+
+
+def usual_target(game: Game) -> float:
+    """What counts as converged if the user does not say."""
+    if game._traits.pot is not None:
+        return 0.003 * game._traits.pot
+    if game._traits.big_blind is not None:
+        return 0.001 * game._traits.big_blind
+    return 1e-5 * game._facts.payoff_range
+
+
+def default_limits(game: Game, sampled: bool, iterations: int, nodes: int) -> Limits:
+    """A target, and a bound on further work wherever it may never be reached."""
+    if game._list() is None:
+        return Limits(nodes=nodes + 10**8)
+    if sampled:
+        return Limits(
+            target=max(usual_target(game), 1e-3 * game._facts.payoff_range), nodes=nodes + 10**9
+        )
+    if game.players <= 2 and game._facts.constant_sum:
+        return Limits(target=usual_target(game), iterations=iterations + 10**7)
+    return Limits(target=usual_target(game), iterations=iterations + 10**5)

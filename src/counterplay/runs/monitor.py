@@ -1,0 +1,146 @@
+"""When to measure a run, and the three measures themselves."""
+
+import time
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from counterplay.analysis.convergence import convergence_indicator
+from counterplay.analysis.evaluation import Evaluation, evaluate_table
+from counterplay.analysis.regret import overall_regret
+from counterplay.analysis.structure import Structure
+from counterplay.jit.kernels import Floats
+from counterplay.model.game import Game
+from counterplay.model.locks import Locks
+from counterplay.solvers.engine import Engine
+
+_FINEST = 16  # grid points per doubling of the iterations
+_WORK_PER_MEASUREMENT = 9  # so that measuring is at most a tenth of all work
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """The state of a run after some iterations. None marks what is out of reach."""
+
+    iterations: int
+    nodes: int
+    seconds: float = field(compare=False)  # spent solving
+    exploitability: float | None
+    convergence_indicator: float | None
+    max_regret_rate: float | None
+    compared_with: int | None  # the iteration that the indicator looked back to: half, or earlier
+    regret: tuple[float, ...] | None = None  # R_i, if it is tracked
+    m_hindsight: tuple[float, ...] | None = None  # M_i(σ*), if regret is tracked
+
+
+def grid_step(iteration: int, density: int) -> int:
+    """The spacing of a geometric grid that holds half of each of its points."""
+    return max(1, (1 << iteration.bit_length()) // (2 * density))
+
+
+class Monitor:
+    """All its decisions follow from counted work, so that a run repeats however it is cut up."""
+
+    def __init__(self, game: Game, engine: Engine, locks: Locks | None, every: int | None) -> None:
+        self.game, self.engine, self.locks, self.every = game, engine, locks, every
+        self.history: list[Measurement] = []
+        self.snapshots: dict[int, Floats] = {}  # S at the grid points since half-time
+        self.extras: dict[str, tuple[int, Floats]] = {}  # S off the grid, at "half" and "end"
+        self.kept_at = self.measured_at = 0  # in nodes
+        self.seconds = {"exploitability": 0.0, "convergence_indicator": 0.0, "max_regret_rate": 0.0}
+        self.measurements = 0
+        self._latest: tuple[Measurement, Evaluation | None] | None = None
+
+    def next_stop(self, final: int) -> int:
+        """The next iteration at which `arrive` has something to do, on the way to `final`."""
+        done = self.engine.iterations
+        steps = [grid_step(done, _FINEST), *([self.every] if self.every else [])]
+        stops = [final, final // 2, *(done - done % step + step for step in steps)]
+        return min(stop for stop in stops if stop > done)
+
+    def arrive(self, final: int, seconds: float) -> Measurement | None:
+        """Take the snapshot and the measurement that are due at this iteration, if any."""
+        engine, done = self.engine, self.engine.iterations
+        size = engine.infosets().size
+        density = _FINEST if size < 1 << 18 else 4 if size < 1 << 24 else 2
+        on_grid = done % grid_step(done, density) == 0
+        if on_grid and engine.nodes - self.kept_at >= size // 8:
+            self.kept_at, self.snapshots[done] = engine.nodes, engine.sums()
+            for stale in [t for t in self.snapshots if t <= done // 2][:-1]:
+                del self.snapshots[stale]
+        if done == final // 2:
+            self.keep("half")
+        if self.every is None:
+            work = engine.nodes - self.measured_at
+            due = on_grid and work >= _WORK_PER_MEASUREMENT * engine.measure_cost
+        else:
+            due = self.every > 0 and done % self.every == 0
+        if not due:
+            return None
+        self.measured_at = engine.nodes
+        self.history.append(self.measure(seconds)[0])
+        return self.history[-1]
+
+    def keep(self, why: str) -> None:
+        done = self.engine.iterations
+        if done not in self.snapshots and self.extras.get(why, (None,))[0] != done:
+            if why == "end" and "end" in self.extras:
+                self.extras["previous end"] = self.extras["end"]
+            self.extras[why] = done, self.engine.sums()
+
+    def average(self) -> Floats:
+        infosets = self.engine.infosets()
+        return self.with_locks(infosets.normalise(self.engine.sums()))
+
+    def with_locks(self, strategy: Floats) -> Floats:
+        if self.locks is not None:
+            cells = self.locks.cells(self.engine.infosets())
+            strategy[cells] = self.locks.probabilities[cells]
+        return strategy
+
+    def regrets(self) -> Floats:
+        """Locked information sets have no choice to regret."""
+        regrets = self.engine.regrets()
+        if self.locks is not None:
+            regrets[self.locks.cells(self.engine.infosets())] = 0
+        return regrets
+
+    @cached_property
+    def structure(self) -> Structure:
+        return Structure(self.game)
+
+    def measure(self, seconds: float) -> tuple[Measurement, Evaluation | None]:
+        engine, done = self.engine, self.engine.iterations
+        if self._latest and (self._latest[0].iterations, self._latest[0].nodes) == (
+            done,
+            engine.nodes,
+        ):
+            return self._latest
+        clock = [time.perf_counter()]
+        evaluation = None
+        if self.game._list() is not None:
+            evaluation = evaluate_table(self.game, self.average(), self.locks and self.locks.locked)
+        clock.append(time.perf_counter())
+        indicator, half = self._indicator()
+        clock.append(time.perf_counter())
+        rate = float(self.regrets().max(initial=0.0)) / done if done else None
+        clock.append(time.perf_counter())
+        for name, spent in zip(self.seconds, np.diff(clock).tolist(), strict=True):
+            self.seconds[name] += spent if done else 0.0  # the first one loads the kernels
+        self.measurements += done > 0
+
+        tracked: tuple[tuple[float, ...], ...] = ()
+        if (ledger := engine.ledger()) is not None:
+            regret, parts = overall_regret(self.structure.plex, ledger)
+            tracked = tuple(regret.tolist()), tuple(self.structure.m_value(parts.reach).tolist())
+        gap = evaluation.exploitability if evaluation else None
+        measurement = Measurement(done, engine.nodes, seconds, gap, indicator, rate, half, *tracked)
+        self._latest = measurement, evaluation
+        return self._latest
+
+    def _indicator(self) -> tuple[float | None, int | None]:
+        engine, kept = self.engine, {0: np.zeros(0), **dict(self.extras.values()), **self.snapshots}
+        half = max(t for t in kept if t <= engine.iterations // 2)
+        value = convergence_indicator(engine.infosets().first, engine.sums(), kept[half])
+        return (value, half) if engine.iterations > 1 else (None, None)

@@ -1,0 +1,73 @@
+"""What a run has found."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from counterplay.jit.kernels import Floats
+from counterplay.model.game import Game
+from counterplay.model.strategy import Strategy
+from counterplay.runs.monitor import Measurement
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    """A snapshot: later iterations do not change it. None marks what is out of reach."""
+
+    game: Game
+    algorithm: str
+    strategy: Strategy  # the average strategy
+    values: tuple[float, ...] | None
+    gains: tuple[float, ...] | None  # from a best response that respects the locks
+    nash_conv: float | None
+    exploitability: float | None
+    unrestricted_exploitability: float | None  # by best responses that ignore the locks
+    convergence_indicator: float | None
+    max_regret_rate: float | None
+    target: float | None
+    converged: bool  # exploitability is at most the target; nothing else sets it
+    stopped_by: str | None  # target, iterations, seconds, nodes, memory, callback or interrupt
+    iterations: int
+    nodes: int
+    hands: int
+    unit: str
+    table_bytes: int
+    setup_seconds: float
+    solve_seconds: float
+    measure_seconds: float
+    notes: tuple[str, ...]
+    history: tuple[Measurement, ...]
+    _regrets: Floats = field(kw_only=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary that `--json` prints."""
+        bulky = ("strategy", "history", "_regrets")
+        summary = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in bulky}
+        return summary | {"game": self.game.name}
+
+    def __repr__(self) -> str:
+        gap = "unknown" if self.exploitability is None else f"{self.exploitability:.3g}"
+        return (
+            f"<Result of {self.algorithm} on {self.game.name}: exploitability {gap} after "
+            f"{self.iterations:,} iterations, {'' if self.converged else 'not '}converged>"
+        )
+
+
+def unit_of(game: Game) -> str:
+    """What payoffs, values and exploitability are counted in."""
+    return "chips" if game._traits.big_blind or game._traits.pot else "payoff"
+
+
+def caveats(game: Game) -> list[str]:
+    notes = []
+    if game._list() is None:
+        notes.append(
+            "Exploitability is out of reach, so nothing here proves convergence. "
+            + game._why_unlisted
+        )
+    if game.players > 2 or (game.players == 2 and not game._facts.constant_sum):
+        kind = "has more than two players" if game.players > 2 else "is not constant-sum"
+        notes.append(
+            f"This game {kind}, so CFR promises no equilibrium. NashConv is what the players "
+            "could gain by deviating, each alone."
+        )
+    return notes

@@ -1,0 +1,315 @@
+"""The run loop."""
+
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from counterplay.analysis.evaluation import evaluate_table
+from counterplay.errors import CounterplayError, CounterplayWarning
+from counterplay.formats.files import PathLike, check_writable
+from counterplay.formats.loading import GameLike, load
+from counterplay.model.strategy import Strategy
+from counterplay.runs.limits import NEVER, Limits, default_limits, parse_target, usual_target
+from counterplay.runs.monitor import Measurement, Monitor
+from counterplay.runs.result import Result, caveats, unit_of
+from counterplay.runs.settings import Settings, build_engine
+from counterplay.runs.signals import stop_requests
+from counterplay.solvers.algorithms import resolve
+from counterplay.solvers.updates import Update
+from counterplay.specs import check_parameters, defaults_of, whole_number
+
+Callback = Callable[[Measurement], object]
+_SLICE_SECONDS = 0.05  # kernels do not hear Ctrl-C, so they return about this often
+
+
+class Solver:
+    """A run that can be stepped by hand.
+
+    Args:
+        algorithm: A name such as `"cfr+"` or `"as(tau=100)"`, or an `Update` of your own.
+        lock: Play to hold fixed: `{player: {information set: {action: probability}}}`, or a file.
+        settings: `updates`, `seed`, `threads`, `track_regret`, `measure_every` and `memory_gb`.
+    """
+
+    def __init__(
+        self, game: GameLike, algorithm: str | Update = "auto", *, lock: Any = None, **settings: Any
+    ) -> None:
+        from counterplay.runs.strategies import read_profile
+
+        start = time.perf_counter()
+        check_parameters("solve", settings, dict.fromkeys(defaults_of(Settings)))
+        self._settings = Settings(**settings)
+        resolve(algorithm, None)  # a misspelt name is refused before the game is listed
+        self.game = load(game)
+        self.algorithm, self._method = resolve(algorithm, self.game)
+        self._custom = isinstance(algorithm, Update)
+        rows = None if lock is None else read_profile(self.game, lock)
+        self._engine, locks = build_engine(self.game, self._method, self._settings, rows)
+        self._monitor = Monitor(self.game, self._engine, locks, self._settings.measure_every)
+        self._monitor.measure(0.0)  # compiles the measures
+        self._limits = Limits()
+        self._stopped_by: str | None = None
+        self._slice = 1000  # nodes
+        self._watch: Callable[[], object] | None = (
+            None  # called after each slice; true stops the run
+        )
+        self._seconds = {"setup": time.perf_counter() - start, "solve": 0.0, "measure": 0.0}
+
+    def __repr__(self) -> str:
+        return f"<Solver: {self.algorithm} on {self.game.name}, {self.iterations:,} iterations>"
+
+    @property
+    def iterations(self) -> int:
+        return self._engine.iterations
+
+    @property
+    def nodes(self) -> int:
+        return self._engine.nodes
+
+    def average(self) -> Strategy:
+        """The average strategy, which is the one that converges."""
+        return Strategy(self.game, self._engine.infosets(), self._monitor.average())
+
+    def current(self) -> Strategy:
+        """The strategy that the next iteration will play."""
+        probabilities = self._monitor.with_locks(self._engine.current())
+        return Strategy(self.game, self._engine.infosets(), probabilities)
+
+    def regrets(self, player: int, information_set: str) -> dict[str, float]:
+        """The cumulative regret for each action, as the algorithm keeps it."""
+        table = Strategy(self.game, self._engine.infosets(), self._monitor.regrets())[player]
+        row = table[information_set]
+        return row if information_set in table else dict.fromkeys(row, 0.0)
+
+    def step(self, iterations: int = 1) -> None:
+        """Run this many more iterations."""
+        final = self.iterations + whole_number("iterations", iterations, 0)
+        with stop_requests(also_on_terminate=False) as requests:
+            self._loop(Limits(iterations=final), None, lambda: requests)
+        self._stopped_by = None
+        if requests:
+            raise KeyboardInterrupt
+
+    def run(
+        self,
+        *,
+        target: float | str | None = None,
+        iterations: int | None = None,
+        seconds: float | None = None,
+        nodes: int | None = None,
+        callback: Callback | None = None,
+        save: PathLike | None = None,
+        checkpoint_seconds: float = 300,
+    ) -> Result:
+        """Run to the first limit, or to Ctrl-C. Iterations and nodes are totals for the run.
+
+        Args:
+            target: An exploitability: `0.001`, `"1mbb"` or `"0.3%"`.
+            callback: Gets each `Measurement`, and stops the run by returning `True`.
+            save: A run file, written every `checkpoint_seconds` and however the run stops.
+        """
+        if save is not None:
+            check_writable(save)
+        if not checkpoint_seconds > 0:
+            raise CounterplayError(
+                f"checkpoint_seconds must be positive, not {checkpoint_seconds}."
+            )
+        self._limits = self._choose(
+            Limits(parse_target(target, self.game), iterations, seconds, nodes)
+        )
+        saved_at = time.monotonic()
+
+        def between_slices() -> object:
+            nonlocal saved_at
+            if save is not None and time.monotonic() - saved_at >= checkpoint_seconds:
+                self._checkpoint(save)
+                saved_at = time.monotonic()
+            return requests or (self._watch and self._watch())
+
+        with stop_requests(also_on_terminate=save is not None) as requests:
+            self._stopped_by = None
+            self._stopped_by = self._loop(self._limits, callback, between_slices)
+            self._monitor.keep("end")
+            if save is not None:
+                self.save(save)
+            return self.result()
+
+    def _choose(self, limits: Limits) -> Limits:
+        """Without limits, an unfinished run goes on to its own, and any other gets the usual."""
+        if (
+            limits.target is not None
+            and self.game._list() is None
+            and not replace(limits, target=None).given
+        ):
+            raise CounterplayError(
+                f"A target needs exploitability, which is out of reach. {self.game._why_unlisted} "
+                "Or stop on --iterations, --nodes or --seconds."
+            )
+        if limits.given:
+            return limits
+        if self._limits.given and self._stopped_by in (None, "interrupt", "memory", "target"):
+            return self._limits
+        sampled = not isinstance(self._method, Update)
+        return default_limits(self.game, sampled, self.iterations, self.nodes)
+
+    def _loop(
+        self, limits: Limits, callback: Callback | None, interrupted: Callable[[], object]
+    ) -> str:
+        engine, monitor, start = self._engine, self._monitor, time.perf_counter()
+        final = NEVER if limits.iterations is None else limits.iterations
+        most_nodes = NEVER if limits.nodes is None else limits.nodes
+        if (
+            limits.target is not None
+            and engine.iterations
+            and self._on_target(self._measure(), limits)
+        ):
+            return "target"
+        while True:
+            before, done, goal = time.perf_counter(), engine.iterations, engine.nodes + self._slice
+            reached = {
+                "iterations": done >= final,
+                "nodes": engine.nodes >= most_nodes,
+                "seconds": limits.seconds is not None and before - start >= limits.seconds,
+                "memory": engine.full,
+            }
+            if any(reached.values()):
+                return max(reached, key=reached.__getitem__)
+            engine.advance(monitor.next_stop(final), min(goal, most_nodes))
+            spent = time.perf_counter() - before
+            self._seconds["solve"] += spent
+            if spent > 2 * _SLICE_SECONDS:
+                self._slice = max(self._slice // 2, 1)
+            elif spent < _SLICE_SECONDS / 2 and engine.nodes >= goal:
+                self._slice *= 2
+
+            measured = (
+                monitor.arrive(final, self._seconds["solve"]) if engine.iterations > done else None
+            )
+            self._seconds["measure"] += time.perf_counter() - before - spent
+            answer = callback(measured) if measured and callback else None
+            if measured and self._on_target(measured, limits):
+                return "target"
+            if answer is True or answer is np.True_:
+                return "callback"
+            if interrupted():
+                return "interrupt"
+
+    @staticmethod
+    def _on_target(measured: Measurement, limits: Limits) -> bool:
+        gap = measured.exploitability
+        return gap is not None and limits.target is not None and gap <= limits.target
+
+    def _measure(self) -> Measurement:
+        start = time.perf_counter()
+        measured = self._monitor.measure(self._seconds["solve"])[0]
+        self._seconds["measure"] += time.perf_counter() - start
+        return measured
+
+    @property
+    def _target(self) -> float | None:
+        if self._limits.target is None and self.game._list() is not None:
+            return usual_target(self.game)
+        return self._limits.target
+
+    def result(self) -> Result:
+        """Measure now, and take a snapshot."""
+        engine, monitor, last, strategy = (
+            self._engine,
+            self._monitor,
+            self._measure(),
+            self.average(),
+        )
+        evaluation, gap = monitor.measure(last.seconds)[1], last.exploitability
+        unrestricted, notes = gap, caveats(self.game)
+        if monitor.locks and evaluation:
+            unrestricted = evaluate_table(self.game, strategy._probabilities).exploitability
+        if engine.full:
+            notes.append(
+                f"The tables reached their limit of {self._settings.memory_gb:g} GB (--memory-gb)."
+            )
+        return Result(
+            game=self.game,
+            algorithm=self.algorithm,
+            strategy=strategy,
+            values=evaluation.values if evaluation else None,
+            gains=evaluation.gains if evaluation else None,
+            nash_conv=evaluation.nash_conv if evaluation else None,
+            exploitability=gap,
+            unrestricted_exploitability=unrestricted,
+            convergence_indicator=last.convergence_indicator,
+            max_regret_rate=last.max_regret_rate,
+            target=self._target,
+            converged=self._on_target(last, Limits(self._target)),
+            stopped_by=self._stopped_by,
+            iterations=engine.iterations,
+            nodes=engine.nodes,
+            hands=engine.hands,
+            unit=unit_of(self.game),
+            table_bytes=engine.table_bytes,
+            setup_seconds=self._seconds["setup"],
+            solve_seconds=self._seconds["solve"],
+            measure_seconds=self._seconds["measure"],
+            notes=tuple(notes),
+            history=(*monitor.history, *([] if monitor.history[-1:] == [last] else [last])),
+            _regrets=monitor.regrets(),
+        )
+
+    def save(self, path: PathLike) -> None:
+        """Write a run file, from which the run goes on exactly as it would have."""
+        from counterplay.runs.saving import save_run
+
+        save_run(self, path)
+
+    def _checkpoint(self, path: PathLike) -> None:
+        try:
+            self.save(path)
+        except CounterplayError as error:  # the disk may have room again by the next one
+            warnings.warn(f"{error} The run goes on.", CounterplayWarning, stacklevel=2)
+
+    @staticmethod
+    def open(path: PathLike, game: GameLike = None, **changes: Any) -> "Solver":
+        """The solver in a run file.
+
+        Args:
+            game: Needed for your own native rules, and checked against the stored identity.
+            changes: `threads`, `memory_gb`, `measure_every`, or the run's own custom `algorithm`.
+        """
+        from counterplay.runs.saving import open_run
+
+        return open_run(path, game, changes)
+
+
+_RUN_ARGUMENTS = tuple(defaults_of(Solver.run, skip=1))
+
+
+def split_arguments(arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those for the solver, and those for its `run`, of which all that can be is checked now."""
+    known = ("lock", "algorithm", *defaults_of(Settings), *_RUN_ARGUMENTS)
+    check_parameters("solve", arguments, dict.fromkeys(known))
+    running = {name: value for name, value in arguments.items() if name in _RUN_ARGUMENTS}
+    Limits(None, running.get("iterations"), running.get("seconds"), running.get("nodes"))
+    if running.get("save") is not None:
+        check_writable(running["save"])
+    return {name: value for name, value in arguments.items() if name not in running}, running
+
+
+def solve(game: GameLike, algorithm: str | Update = "auto", **arguments: Any) -> Result:
+    """Solve a game. It takes the keyword arguments of `Solver` and of `Solver.run`.
+
+    With no limit it runs to a sensible target. Ctrl-C returns the result so far.
+    """
+    settings, running = split_arguments(arguments)
+    return Solver(game, algorithm, **settings).run(**running)
+
+
+def resume(path: PathLike, game: GameLike = None, **arguments: Any) -> Result:
+    """Go on with a saved run, and save it in place unless `save` says otherwise.
+
+    It takes the keyword arguments of `Solver.open` and of `Solver.run`.
+    """
+    changes, running = split_arguments(arguments)
+    return Solver.open(path, game, **changes).run(**{"save": path, **running})

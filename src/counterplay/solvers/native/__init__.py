@@ -1,0 +1,1 @@
+"""Sampling compiled rules by replay, for games that are too large to list."""

@@ -1,0 +1,280 @@
+"""What stands behind the table when compiled rules play.
+
+Each call of the rules repeats the moves on the stack without any look-up, then extends them to a
+terminal. Rules cannot be stopped halfway, so a play that is of no further use *coasts* to its end
+with random moves.
+"""
+
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from counterplay.jit.kernels import inline, kernel, specialise
+from counterplay.jit.pointers import call_with_pointer, dereferencer
+from counterplay.jit.random import combine, uniform
+from counterplay.model.names import TELL
+from counterplay.model.table import LONGEST_PLAY
+from counterplay.solvers.native.index import (
+    MENU_BITS,
+    MISSING,
+    Index,
+    empty_index,
+    insert,
+    look_up,
+)
+from counterplay.solvers.sampling import walk as walking
+from counterplay.solvers.sampling.walk import NO_ACTION, Walk, decide, draw, play, record
+
+MOST_NATIVE_OPTIONS = 2**16 - 1
+ALL = -1  # the mask of `legal` when there is none
+SEQUENCED_DRAWS, SEQUENCES_PER_DRAW = 16, 4096  # chance nodes share sequences by their hash
+
+SAMPLING, FINDING, ADDING, COASTING = range(4)
+FINE, NO_ROOM, FAILED, OTHER_OPTIONS = range(4)
+
+CURSOR = record(
+    depth=np.int64,  # moves made in this play
+    known=np.int64,  # moves that are on the stack already
+    script=np.int64,  # when FINDING or ADDING: the moves that lead to the information set
+    mode=np.int64,
+    status=np.int64,
+    row=np.int64,  # of the information set that was found, or that offered other options
+    random=np.uint64,  # for coasting; apart, so that the sampler's stream never depends on it
+    padding=(np.uint8, 128),
+)
+
+
+class Replay(NamedTuple):
+    rules: int  # the address of the compiled rules
+    infosets: Index
+    cursor: NDArray[Any]  # [1] CURSOR
+    positions: NDArray[np.uint16]  # [moves] among the options
+    masks: NDArray[np.int64]  # [moves] the legal options
+    # A hash of what each player has seen, a hash of the whole history, and the number of draws.
+    views: NDArray[np.uint64]  # [players + 2]
+    earlier_views: NDArray[np.uint64]  # [moves, players + 2] before each move
+
+
+def new_replay(rules: int, index: Index, players: int, depth: int = LONGEST_PLAY) -> Replay:
+    positions, masks = np.zeros(depth + 1, np.uint16), np.zeros(depth + 1, np.int64)
+    views = np.zeros((depth + 17, players + 2), np.uint64)
+    return Replay(rules, index, np.zeros(1, CURSOR), positions, masks, views[8], views[16:])
+
+
+def idle_walk() -> Walk:
+    """A walk for plays that sample nothing."""
+    stacks = [
+        np.zeros(1, k) for k in (walking.STATE, walking.FRAME, walking.BRANCH, walking.PENDING)
+    ]
+    return Walk._make([*stacks, np.zeros((0, 2)), np.zeros(0, bool), np.zeros(0)])
+
+
+behind = dereferencer(numba.typeof((new_replay(0, empty_index(), 1, 1), idle_walk())))
+
+
+@inline
+def run_rules(form: Replay, walk: Walk, known: int, mode: int) -> float:
+    cursor = form.cursor[0]
+    cursor.depth, cursor.known, cursor.mode, cursor.status = 0, known, mode, FINE
+    for view in range(len(form.views)):
+        form.views[view] = form.earlier_views[known - 1, view] if known else np.uint64(0)
+    return call_with_pointer(form.rules, (form, walk))
+
+
+@specialise(play, Replay)
+def _play(form: Replay, walk: Walk) -> float:
+    state, cursor = walk.state[0], form.cursor[0]
+    if state.place > 0 and state.choice != NO_ACTION:
+        form.positions[state.place - 1] = position_of(form.masks[state.place - 1], state.choice)
+    payoff = run_rules(form, walk, state.place, SAMPLING)
+    state.halted = cursor.status != FINE
+    state.nodes += cursor.mode == SAMPLING
+    return payoff
+
+
+@kernel
+def locate(form: Replay, walk: Walk, first_move: Any, moves: Any, mode: int, rows: Any) -> int:
+    """Find the row of the information set at the end of each play, or -1. Returns how many."""
+    cursor = form.cursor[0]
+    for number in range(len(rows)):
+        cursor.script, cursor.row = first_move[number + 1] - first_move[number], -1
+        for depth in range(cursor.script):
+            form.positions[depth] = moves[first_move[number] + depth]
+        run_rules(form, walk, 0, mode)
+        if cursor.status != FINE:
+            return number
+        rows[number] = cursor.row
+    return len(rows)
+
+
+@inline
+def count_of(mask: int, options: int) -> int:
+    if mask == ALL:
+        return options
+    count = 0
+    while mask:
+        mask, count = mask & (mask - 1), count + 1
+    return count
+
+
+@inline
+def position_of(mask: int, choice: int) -> int:
+    """Where the legal option number `choice` stands among all."""
+    if mask == ALL:
+        return choice
+    for _ in range(choice):
+        mask &= mask - 1
+    return count_of((mask & -mask) - 1, 0)
+
+
+@inline
+def is_legal(mask: int, position: int) -> bool:
+    return mask == ALL or (position < 63 and mask >> position & 1 == 1)
+
+
+@inline
+def require(condition: bool) -> None:
+    """Python replays a play that fails here, and finds the words for what is wrong."""
+    if not condition:
+        raise ValueError
+
+
+@inline
+def replayed(table: Any) -> int:
+    """The position of the next move if it is on the stack, or else -1."""
+    form, _ = behind(table)
+    cursor = form.cursor[0]
+    if cursor.depth >= cursor.known:
+        return -1
+    cursor.depth += 1
+    return form.positions[np.uint64(cursor.depth - 1)]
+
+
+@inline
+def is_news(table: Any) -> bool:
+    """Whether the views do not yet hold what happens now."""
+    cursor = behind(table)[0].cursor[0]
+    return cursor.depth >= cursor.known
+
+
+@inline
+def players_at(table: Any) -> int:
+    return len(behind(table)[0].views) - 2
+
+
+@inline
+def observe(table: Any, source: Any, digest: Any, audience: int) -> None:
+    form, walk = behind(table)
+    players, item = len(form.views) - 2, combine(np.uint64(digest), source - TELL)
+    for player in range(players):
+        if audience >> player & 1:
+            form.views[player] = combine(form.views[player], item)
+    if walk.state[0].low_discrepancy:
+        form.views[players] = combine(form.views[players], item)
+
+
+@inline
+def begin_move(form: Replay, options: int, legal: int) -> tuple[int, int]:
+    """The mask and the number of the legal options."""
+    depth = form.cursor[0].depth
+    mask = legal & ((1 << options) - 1) if legal != ALL and options < 63 else legal
+    require(depth + 1 < len(form.positions) and 0 < options <= MOST_NATIVE_OPTIONS)
+    require(mask == ALL or mask > 0)
+    if form.cursor[0].mode == SAMPLING:
+        form.masks[depth] = mask
+        for view in range(len(form.views)):
+            form.earlier_views[depth, view] = form.views[view]
+    return mask, count_of(mask, options)
+
+
+@inline
+def end_move(form: Replay, position: int) -> int:
+    cursor = form.cursor[0]
+    form.positions[np.uint64(cursor.depth)] = position
+    cursor.depth += 1
+    return position
+
+
+@inline
+def scripted(form: Replay, mask: int, options: int) -> int:
+    cursor = form.cursor[0]
+    position = form.positions[cursor.depth]
+    require(cursor.depth < cursor.script and position < options and is_legal(mask, position))
+    return end_move(form, position)
+
+
+@kernel
+def begin_draw(table: Any, options: int, legal: int) -> tuple[float, int]:
+    """A number in [0, 1) for a new chance move, and the move if that number is not needed."""
+    form, walk = behind(table)
+    cursor, players = form.cursor[0], len(form.views) - 2
+    mask, count = begin_move(form, options, legal)
+    if cursor.mode == FINDING or cursor.mode == ADDING:
+        position = scripted(form, mask, options)
+        cursor.depth -= 1
+        return -1.0, position
+    draws = np.int64(form.views[players + 1])
+    sequence: Any = draws * SEQUENCES_PER_DRAW + np.int64(form.views[players] >> np.uint64(52))
+    if cursor.mode == COASTING:
+        ticket = uniform(cursor)
+    else:
+        ticket = draw(walk, sequence if draws < SEQUENCED_DRAWS else -1)
+    return ticket, position_of(mask, int(ticket * count))
+
+
+@inline
+def end_draw(table: Any, position: int) -> None:
+    end_move(behind(table)[0], position)
+
+
+@inline
+def count_draw(table: Any) -> None:
+    views = behind(table)[0].views
+    views[len(views) - 1] += np.uint64(1)
+
+
+@kernel
+def make_decision(table: Any, player: Any, options: int, legal: int, digest: Any) -> int:
+    """The position of a new decision. `digest` stands for the options' values."""
+    form, walk = behind(table)
+    cursor, state = form.cursor[0], walk.state[0]
+    require(0 <= player < len(form.views) - 2)
+    mask, count = begin_move(form, options, legal)
+    if cursor.mode != SAMPLING and cursor.mode != COASTING and cursor.depth < cursor.script:
+        return scripted(form, mask, options)
+
+    choice = NO_ACTION
+    if cursor.mode != COASTING:
+        key = combine(form.views[player], player) | np.uint64(1)
+        menu = digest >> np.uint64(52) << np.uint64(16) | np.uint64(count)
+        entry = look_up(form.infosets, key)
+        if entry == MISSING and cursor.mode != FINDING:
+            entry = insert(form.infosets, key, player, count, menu, form.positions[: cursor.depth])
+            if entry == MISSING:
+                cursor.status = NO_ROOM
+                state.place, state.choice = cursor.depth, NO_ACTION
+        if entry != MISSING:
+            row = entry >> MENU_BITS
+            cursor.row = row
+            if entry != row << MENU_BITS | menu:
+                cursor.status = OTHER_OPTIONS
+                raise ValueError
+            if cursor.mode == SAMPLING:
+                require(state.used + count <= len(walk.branches))
+                choice = decide(walk, player, row, count, cursor.depth + 1)
+    if choice == NO_ACTION:
+        cursor.mode, choice = COASTING, int(uniform(cursor) * count)
+    return end_move(form, position_of(mask, choice))
+
+
+@inline
+def walker_at(table: Any) -> int:
+    return behind(table)[1].state[0].walker
+
+
+@inline
+def fail(table: Any) -> None:
+    cursor = behind(table)[0].cursor[0]
+    cursor.status = max(cursor.status, FAILED)

@@ -1,0 +1,160 @@
+"""The engine of every sampling scheme: it owns the tables and the threads."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from counterplay.jit.kernels import Floats
+from counterplay.model.infosets import Infosets
+from counterplay.model.ledger import Ledger
+from counterplay.model.locks import Locks
+from counterplay.solvers.engine import State, stored
+from counterplay.solvers.sampling.schemes import CHANCE_SAMPLING, Scheme
+from counterplay.solvers.sampling.source import Source
+from counterplay.solvers.sampling.walk import (
+    BASELINE,
+    BRANCH,
+    FRAME,
+    PENDING,
+    REGRET,
+    STATE,
+    SUM,
+    Walk,
+    sample,
+)
+
+_NODES_WORTH_THREADS = 20_000  # less work than this is over before a second thread has woken
+
+
+class Sampler:
+    def __init__(
+        self,
+        source: Source,
+        scheme: Scheme,
+        alternating: bool = True,
+        locks: Locks | None = None,
+        seed: int = 0,
+        threads: int = 1,
+    ) -> None:
+        self.iterations = self.nodes = self.hands = 0
+        self.full = False
+        self.source = source
+        self.scheme = scheme
+        self.alternating = alternating
+        self._seed = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
+        self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
+
+        table = np.zeros((source.capacity, BASELINE + source.players * scheme.baseline))
+        locked = np.zeros(len(locks.probabilities) if locks else 0, bool)
+        if locks:
+            cells = locks.cells(source.infosets())
+            locked[cells], table[cells, REGRET] = True, locks.probabilities[cells]
+        phases = np.zeros(source.sequences * source.players * scheme.low_discrepancy)
+        self.walks = [self._new_walk(table, locked, phases) for _ in range(threads)]
+        sample(source.form(0), self.walks[0], 0, 0)  # compile now, so that it counts as set-up
+
+    def _new_walk(self, table: Floats, locked: np.ndarray, phases: Floats) -> Walk:
+        source, scheme = self.source, self.scheme
+        # With perfect recall only chance sampling can meet one own information set twice in a walk.
+        deferred = scheme.kind == CHANCE_SAMPLING or not self.alternating
+        state = np.zeros(1, STATE)
+        state["players"], state["scheme"] = source.players, scheme.kind
+        state["period"] = scheme.period if scheme.linear else 0
+        state["simultaneous"], state["deferred"] = not self.alternating, deferred
+        for name in ("epsilon", "tau", "beta", "baseline", "low_discrepancy"):
+            state[name] = getattr(scheme, name)
+        spare = 8  # entries, to keep two threads' stacks off one cache line
+        frames = np.empty(source.depth + spare, FRAME)
+        branches = np.empty(source.branches + spare, BRANCH)
+        pending = np.empty(source.pending * deferred, PENDING)
+        return Walk(state, frames, branches, pending, table, locked, phases)
+
+    @property
+    def table(self) -> Floats:
+        return self.walks[0].table
+
+    @property
+    def table_bytes(self) -> int:
+        return self.table.nbytes + self.source.index_bytes
+
+    @property
+    def measure_cost(self) -> int:
+        return 2000 + int(self.infosets().size * 2 / self.source.node_cost)
+
+    def advance(self, iterations: int, nodes: int) -> None:
+        while self.iterations < iterations and self.nodes < nodes and not self.full:
+            left, room = iterations - self.iterations, nodes - self.nodes
+            expected = min(room, left * (self.nodes + 1) / (self.iterations + 1))
+            busy = any(map(_busy, self.walks[1:]))
+            alone = self._pool is None or (expected < _NODES_WORTH_THREADS and not busy)
+            self._share(self.walks[: 1 if alone else len(self.walks)], left, room)
+            halted = {n: walk for n, walk in enumerate(self.walks) if walk.state["halted"][0]}
+            if halted:
+                self.full = not self.source.attend(halted, self.table.shape[1] * 8)
+                self._fit_table()
+
+    def _share(self, walks: list[Walk], iterations: int, nodes: int) -> None:
+        """Give each walk its part of the work. Threads write to the tables without locks."""
+        jobs = []
+        # Unfinished iterations come first, so that they fall within the count.
+        for turn, thread in enumerate(sorted(range(len(walks)), key=lambda t: not _busy(walks[t]))):
+            state = walks[thread].state[0]
+            # Threads can end a share unevenly and so reuse a number, but never its random stream.
+            state["seed"] = self._seed ^ (self.nodes if len(walks) > 1 else 0)
+            state["iteration"], state["stride"] = self.iterations + turn, len(walks)
+            count = (iterations - turn + len(walks) - 1) // len(walks)
+            limit = min(int(state["nodes"]) - (-nodes // len(walks)), 2**62)
+            if count > 0:
+                jobs.append((self.source.form(thread), walks[thread], count, limit))
+        before = [walk.state[["nodes", "hands"]].item() for walk in walks]
+        others = [self._pool.submit(sample, *job) for job in jobs[1:]] if self._pool else []
+        sample(*jobs[0])
+        for other in others:
+            other.result()
+        for walk, (nodes_before, hands_before) in zip(walks, before, strict=True):
+            state = walk.state[0]
+            self.iterations += int(state["finished"])
+            self.nodes += int(state["nodes"]) - nodes_before
+            self.hands += int(state["hands"]) - hands_before
+            state["finished"] = 0
+
+    def _fit_table(self) -> None:
+        if len(self.table) < self.source.capacity:
+            table = np.zeros((self.source.capacity, self.table.shape[1]))
+            table[: len(self.table)] = self.table
+            self.walks = [walk._replace(table=table) for walk in self.walks]
+
+    def infosets(self) -> Infosets:
+        return self.source.infosets()
+
+    def _column(self, column: int) -> Floats:
+        """Later iterations are given more weight, which equals discounting the earlier ones."""
+        weight = 1 + self.iterations // self.scheme.period if self.scheme.linear else 1
+        return self.table[: self.infosets().size, column] / weight
+
+    def sums(self) -> Floats:
+        return self._column(SUM)
+
+    def regrets(self) -> Floats:
+        return self._column(REGRET)
+
+    def current(self) -> Floats:
+        return self.infosets().normalise(self.regrets())
+
+    def ledger(self) -> Ledger | None:
+        return None
+
+    def state(self) -> dict[str, np.ndarray]:
+        table = self.table[: self.infosets().size]
+        return {"table": table, "phases": self.walks[0].phases, **self.source.state()}
+
+    def restore(self, state: State) -> None:
+        self.source.restore(state)
+        self._fit_table()
+        size, phases = self.infosets().size, self.walks[0].phases
+        self.table[:size] = stored(state, "table", (size, self.table.shape[1]))
+        phases[:] = stored(state, "phases", phases.shape)
+
+
+def _busy(walk: Walk) -> bool:
+    return bool(walk.state["turn"][0])

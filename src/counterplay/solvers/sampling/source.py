@@ -1,0 +1,40 @@
+"""What the sampler asks of a form of game."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from counterplay.model.infosets import Infosets
+from counterplay.solvers.engine import State
+from counterplay.solvers.sampling.walk import Walk
+
+
+class Source(ABC):
+    """A form supplies its own index of information sets, and a specialisation of `walk.play`."""
+
+    players: int
+    capacity: int  # cells that the table needs room for
+    depth: int  # the most decisions in one play
+    branches: int  # the most actions along one play
+    pending: int  # the most regrets that one iteration adds, or as many as are worth holding back
+    sequences: int  # low-discrepancy sequences for each player
+    node_cost = 1.0  # of a sampled node, against one on a listed tree
+    index_bytes = 0
+
+    @abstractmethod
+    def form(self, thread: int) -> Any:
+        """The first argument of `play`."""
+
+    @abstractmethod
+    def infosets(self) -> Infosets: ...
+
+    def attend(self, halted: dict[int, Walk], cell_bytes: int) -> bool:
+        """Deal with what halted these threads; `capacity` may grow. False if memory is used up."""
+        raise NotImplementedError("a fixed table never halts")
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {}
+
+    def restore(self, state: State) -> None:  # noqa: B027 (a fixed index has nothing to restore)
+        pass

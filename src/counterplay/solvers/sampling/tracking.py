@@ -1,0 +1,38 @@
+"""The true regret of a sampler's strategies, which its own tables only estimate."""
+
+import numpy as np
+
+from counterplay.model.ledger import Ledger
+from counterplay.model.sequence_form import SequenceForm
+from counterplay.solvers.engine import State
+from counterplay.solvers.sampling.sampler import Sampler
+from counterplay.solvers.traversal import Traversal
+from counterplay.solvers.updates import cfr
+
+
+class TrackedSampler(Sampler):
+    """Follows every iteration with a full traversal of the strategies that it played."""
+
+    def track(self, form: SequenceForm) -> None:
+        self._shadow = Traversal(form, cfr(), track_regret=True)
+        self._owner = form.infosets.spread(form.infosets.owner)
+
+    def advance(self, iterations: int, nodes: int) -> None:
+        before = self.current()
+        while self.iterations < iterations and self.nodes < nodes:
+            super().advance(self.iterations + 1, 2**62)
+            after = self.current()
+            for player in range(self.source.players):
+                moved = self._owner < (player if self.alternating else 0)
+                self._shadow.observe(player, np.where(moved, after, before))
+            before = after
+
+    def ledger(self) -> Ledger | None:
+        return self._shadow.ledger()
+
+    def state(self) -> dict[str, np.ndarray]:
+        return super().state() | self._shadow.ledger_state()
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        self._shadow.restore_ledger(state)
