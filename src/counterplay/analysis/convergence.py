@@ -7,12 +7,13 @@ REGRET_RATE_THRESHOLD = 1e-3
 
 
 @kernel
-def convergence_indicator(first: Integers, sums: Floats, earlier: Floats) -> float:
+def convergence_indicator(first: Integers, sums: Floats, earlier: Floats, forced: float) -> float:
     """1000 · Σ w(I) · TV(average now, average earlier) / Σ w(I), with w(I) = Σ_a sums(I,a).
 
     Information sets beyond the end of `earlier` had not been met, and so played uniformly.
+    `forced` is the weight of those that `sums` leaves out, which cannot move.
     """
-    moved = weight = 0.0
+    moved, weight = 0.0, forced
     for infoset in range(len(first) - 1):
         cells = range(first[infoset], first[infoset + 1])
         now = then = 0.0

@@ -50,6 +50,9 @@ MemoryGb = Annotated[
     float | None, Option(help="The most that an unlisted game's tables take.  [default: 2]")
 ]
 MaxHistories = Annotated[int | None, _count("The largest game that may be listed.  [default: 1e7]")]
+Port = Annotated[int, Option(min=0, max=65535, help="The page's port; 0 takes any free one.")]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the page.")]
+Report = Annotated[Path | None, Option(help="Write the charts into one .html file.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Plot = Annotated[Path | None, Option(help="Draw a figure: .png, .svg or .pdf.")]
 

@@ -2,12 +2,15 @@
 
 import signal
 import time
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from counterplay.cli import options as o
 from counterplay.cli.display import print_json
+from counterplay.cli.pages import announced
 from counterplay.cli.progress import Progress, showing_progress
 from counterplay.cli.summaries import print_explanation, print_result, print_small_strategy
 from counterplay.errors import CounterplayError
@@ -15,6 +18,7 @@ from counterplay.errors import CounterplayError
 if TYPE_CHECKING:
     from counterplay.runs.result import Result
     from counterplay.runs.solver import Solver
+    from counterplay.web.watched import Watched
 
 _LIMITS = ("target", "iterations", "seconds", "nodes", "save", "checkpoint_seconds")
 _CHANGEABLE = ("threads", "measure_every", "memory_gb")
@@ -40,13 +44,15 @@ def solve(
     track_regret: Annotated[
         bool, typer.Option("--track-regret", help="Keep true regret too.")
     ] = False,
+    report: o.Report = None,
+    serve: Annotated[bool, typer.Option("--serve", help="Watch the run on the live page.")] = False,
+    port: o.Port = 8765,
+    no_browser: o.NoBrowser = False,
     as_json: o.Json = False,
 ) -> None:
     """Solve a game, to the first limit reached; to a sensible target if none is given."""
     arguments = dict(locals())
-    with showing_progress() as progress:
-        result = _run(_new_solver(arguments), arguments, progress)
-    _finish(result, as_json)
+    _solve_and_tell(lambda: _new_solver(arguments), arguments)
 
 
 def resume(
@@ -61,17 +67,14 @@ def resume(
     checkpoint_seconds: o.CheckpointSeconds = None,
     measure_every: o.MeasureEvery = None,
     memory_gb: o.MemoryGb = None,
+    report: o.Report = None,
     as_json: o.Json = False,
 ) -> None:
     """Go on with a saved run, and save it in place unless --save names another file."""
     arguments = dict(locals(), save=save or run)
     from counterplay.runs.solver import Solver
 
-    with showing_progress() as progress:
-        result = _run(
-            Solver.open(run, game, **o.given(arguments, *_CHANGEABLE)), arguments, progress
-        )
-    _finish(result, as_json)
+    _solve_and_tell(lambda: Solver.open(run, game, **o.given(arguments, *_CHANGEABLE)), arguments)
 
 
 def explain(
@@ -139,20 +142,57 @@ def _new_solver(arguments: dict[str, Any]) -> "Solver":
     return solver
 
 
-def _run(solver: "Solver", arguments: dict[str, Any], progress: Progress) -> "Result":
-    solver._watch = lambda: progress.solving(solver)
-    if arguments["save"] is not None:  # SIGTERM is passed on after the save; stay to print
-        signal.signal(signal.SIGTERM, lambda *_: None)
-    return solver.run(**o.given(arguments, *_LIMITS))
+def _run(
+    solver: "Solver", arguments: dict[str, Any], progress: Progress, page: "Watched | None" = None
+) -> "Result":
+    def between_slices() -> None:
+        progress.solving(solver)
+        if page is not None:
+            page.answer()
+
+    solver._watch = between_slices
+    # SIGTERM is passed on once the run is saved; stay to print the result.
+    previous = signal.signal(
+        signal.SIGTERM, (lambda *_: None) if arguments["save"] else signal.SIG_DFL
+    )
+    try:
+        return solver.run(
+            callback=page.record.add if page else None, **o.given(arguments, *_LIMITS)
+        )
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
-def _finish(result: "Result", as_json: bool) -> None:
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        print_result(result)
-        print_small_strategy(result)
-    _exit_if_interrupted(result)
+def _solve_and_tell(make_solver: Callable[[], "Solver"], arguments: dict[str, Any]) -> None:
+    page = listener = None
+    if arguments["report"] is not None:
+        from counterplay.web.report import check_report_path, write_report
+
+        check_report_path(arguments["report"])
+    if arguments.get("serve"):
+        from counterplay.web.board import Board
+        from counterplay.web.server import listen
+        from counterplay.web.watched import Watched
+
+        listener = listen(arguments["port"])
+    with ExitStack() as cleanup:
+        with showing_progress() as progress:
+            solver = make_solver()
+            if listener is not None:
+                page = Watched(solver)
+                board = Board(solver.game, page)
+                cleanup.enter_context(announced(board, listener, arguments["no_browser"]))
+            result = _run(solver, arguments, progress, page)
+        if arguments["as_json"]:
+            print_json(result.to_dict())
+        else:
+            print_result(result)
+            print_small_strategy(result)
+        if arguments["report"] is not None:
+            write_report(solver, arguments["report"])
+        _exit_if_interrupted(result)
+        if page is not None:
+            board.stay_while_watched()
 
 
 def _exit_if_interrupted(result: "Result") -> None:

@@ -16,7 +16,7 @@ def check(dice: int, opponent_dice: int | None, sides: int) -> None:
             raise CounterplayError(f"bluff: {count} dice of {sides} sides are too many for a hand.")
 
 
-@game(players=2, native=True, algorithm="dcfr+", check=check)
+@game(players=2, native=True, algorithm="dcfr", check=check)
 def bluff(
     table: Table, dice: int = 1, opponent_dice: int | None = None, sides: int = 6
 ) -> tuple[int, int]:

@@ -7,7 +7,7 @@ def check(cards: int) -> None:
     whole_number("goofspiel: cards", cards, 1, 100)
 
 
-@game(players=2, algorithm="pcfr+", check=check)
+@game(players=2, check=check)
 def goofspiel(table: Table, cards: int = 4) -> tuple[int, int]:
     """Goofspiel: bid hidden cards for descending prizes, and learn only who won each."""
     hands = [list(range(1, cards + 1)) for _ in range(2)]

@@ -9,7 +9,7 @@ def check(players: int) -> None:
     whole_number("kuhn: players", players, 2, len(RANKS) - 1)
 
 
-@game(big_blind=1, algorithm="pcfr+", check=check)
+@game(big_blind=1, check=check)
 def kuhn(table: Table, players: int = 2) -> list[float]:
     """Kuhn poker: one card each from players + 1, an ante of 1 and one bet of 1."""
     deck = list(RANKS[-players - 1 :])

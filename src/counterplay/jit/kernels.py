@@ -11,6 +11,7 @@ from numba.extending import overload
 from numpy.typing import NDArray
 
 from counterplay.jit.cache import KernelCache
+from counterplay.jit.pipeline import PlainLoops
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -18,7 +19,12 @@ Indices = NDArray[np.uint32]  # unsigned, so that indexing pays for no wrap-arou
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime a kernel cannot allocate, and so it counts no references either.
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": PlainLoops,
+}
 
 
 def kernel(function: Function) -> Function:

@@ -20,22 +20,28 @@ def element(context: Any, builder: Any, kinds: Any, values: Any, span: int = 1) 
 
 
 @intrinsic
-def _call(_typing: Any, _address: Any, value: Any) -> Any:
+def _address_of(_typing: Any, value: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        pointer = builder.bitcast(cgutils.alloca_once_value(builder, values[1]), cgutils.voidptr_t)
+        return builder.bitcast(cgutils.alloca_once_value(builder, values[0]), cgutils.voidptr_t)
+
+    return types.voidptr(value), emit
+
+
+@intrinsic
+def _call(_typing: Any, _address: Any, _pointer: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         function = ir.FunctionType(ir.DoubleType(), [cgutils.voidptr_t]).as_pointer()
-        return builder.call(builder.inttoptr(values[0], function), [pointer])
+        return builder.call(builder.inttoptr(values[0], function), [values[1]])
 
-    return types.float64(types.intp, value), emit
+    return types.float64(types.intp, types.voidptr), emit
 
 
-call_with_pointer: Callable[[int, Any], float] = (
-    _call  # calls double f(void *) on a value's address
-)
+address_of: Callable[[Any], Any] = _address_of  # of a copy that lasts until the caller returns
+call_address: Callable[[int, Any], float] = _call  # calls `double function(void *)`
 
 
 def dereferencer(kind: Any) -> Callable[[Any], Any]:
-    """A function from such a pointer back to its value, of the Numba type `kind`.
+    """A function from the result of `address_of` back to its value, of the Numba type `kind`.
 
     The value is borrowed, so only code that counts no references may use it.
     """

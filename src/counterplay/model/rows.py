@@ -3,8 +3,9 @@
 import math
 import numbers
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from counterplay.text import shorten
 Row = Mapping[Any, float] | Sequence[float]
 PartialProfile = Mapping[int, Mapping[str, Row]] | Sequence[Mapping[str, Row]]
 
+Candidate = TypeVar("Candidate")
+
+_MOST_LOOSE_NAMES = 30_000  # spelling out more would keep a plain mistake waiting for its message
 SUM_TOLERANCE = 0.021  # 0.33 three times and 0.17 six times are meant to sum to 1
 
 
@@ -47,8 +51,11 @@ def entries(profile: PartialProfile, players: int) -> Iterator[tuple[int, str, R
 def check_rows(infosets: Infosets, profile: PartialProfile) -> tuple[Floats, Mask]:
     """The table of `profile`, uniform where it is silent, and which information sets it gives."""
     probabilities, given = infosets.uniform(), np.zeros(len(infosets), bool)
+    loose_names = cache(lambda: _loose_names(infosets))
     for player, name, row in entries(profile, infosets.players):
         infoset = infosets.find(player, name)
+        if infoset is None:
+            infoset = _only(loose_names().get((player, _loose(name)), []))
         if infoset is None:
             raise unknown_infoset(infosets, player, name)
         try:
@@ -64,9 +71,9 @@ def check_rows(infosets: Infosets, profile: PartialProfile) -> tuple[Floats, Mas
 
 def check_row(actions: tuple[str, ...], row: Row) -> list[float]:
     if isinstance(row, Mapping):
-        named = {label_of(action): probability for action, probability in row.items()}
-        for stranger in named.keys() - set(actions):
-            raise CounterplayError(unknown("action", stranger, actions))
+        named = {_action(actions, label_of(action)): share for action, share in row.items()}
+        if len(named) < len(row):
+            raise CounterplayError("an action is given twice.")
         row = [named.get(action, 0.0) for action in actions]
     elif not hasattr(row, "__len__") or isinstance(row, str) or len(row) != len(actions):
         raise CounterplayError(f"give one probability for each of {shorten(str(list(actions)))}.")
@@ -78,3 +85,29 @@ def check_row(actions: tuple[str, ...], row: Row) -> list[float]:
         raise CounterplayError(f"the probabilities sum to {total:.6g}; they must sum to 1.")
     # A row that is off by rounding alone stays as it is, so that a round trip changes no bit.
     return [float(p) if abs(total - 1) < 1e-14 else p / total for p in row]
+
+
+def _loose(label: str) -> str:
+    """People change the case of labels, and the spaces in them. That passes where it is clear."""
+    return " ".join(label.casefold().split())
+
+
+def _only(candidates: list[Candidate]) -> Candidate | None:
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def _loose_names(infosets: Infosets) -> dict[tuple[int, str], list[int]]:
+    names: dict[tuple[int, str], list[int]] = {}
+    for infoset in range(len(infosets) if len(infosets) <= _MOST_LOOSE_NAMES else 0):
+        key = int(infosets.owner[infoset]), _loose(infosets.name(infoset))
+        names.setdefault(key, []).append(infoset)
+    return names
+
+
+def _action(actions: tuple[str, ...], label: str) -> str:
+    action = (
+        label if label in actions else _only([a for a in actions if _loose(a) == _loose(label)])
+    )
+    if action is None:
+        raise CounterplayError(unknown("action", label, actions))
+    return action

@@ -142,5 +142,7 @@ class Monitor:
     def _indicator(self) -> tuple[float | None, int | None]:
         engine, kept = self.engine, {0: np.zeros(0), **dict(self.extras.values()), **self.snapshots}
         half = max(t for t in kept if t <= engine.iterations // 2)
-        value = convergence_indicator(engine.infosets().first, engine.sums(), kept[half])
+        value = convergence_indicator(
+            engine.infosets().first, engine.sums(), kept[half], engine.forced_weight()
+        )
         return (value, half) if engine.iterations > 1 else (None, None)

@@ -36,6 +36,9 @@ class Engine(Protocol):
     def sums(self) -> Floats:
         """S: the reach-weighted sum of strategies."""
 
+    def forced_weight(self) -> float:
+        """The total of S at decisions with one option that the tables leave out."""
+
     def regrets(self) -> Floats:
         """R, as the algorithm keeps it."""
 

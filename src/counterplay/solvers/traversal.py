@@ -105,6 +105,9 @@ class Traversal:
     def sums(self) -> Floats:
         return self.form.unpack(self.tables.sums)
 
+    def forced_weight(self) -> float:
+        return 0.0
+
     def regrets(self) -> Floats:
         return self.form.unpack(self.tables.regrets)
 

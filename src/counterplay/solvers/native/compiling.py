@@ -13,6 +13,7 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from counterplay.errors import CounterplayError
 from counterplay.jit.cache import KernelCache
+from counterplay.jit.pipeline import PlainLoops
 from counterplay.model.rules import Rules
 from counterplay.solvers.native.replay import fail
 from counterplay.solvers.native.table import as_table, payoff_in
@@ -31,7 +32,9 @@ def compile_rules(rules: Rules) -> Any:
 
 
 def _compile(rules: Rules) -> Any:
-    function = numba.njit(boundscheck=True, forceinline=True, no_cpython_wrapper=True)(rules.function)
+    function = numba.njit(
+        boundscheck=True, forceinline=True, no_cpython_wrapper=True, pipeline_class=PlainLoops
+    )(rules.function)
     arguments = tuple(rules.arguments.values())  # constants, so that the compiler can fold them
 
     def play(pointer: Any) -> Any:
@@ -42,7 +45,9 @@ def _compile(rules: Rules) -> Any:
             fail(table)
             return 0.0
 
-    compiled = CFunc(play, ((types.voidptr,), types.float64), locals={}, options={})
+    compiled = CFunc(
+        play, ((types.voidptr,), types.float64), locals={}, options={}, pipeline_class=PlainLoops
+    )
     # A user's rules can depend on any file or global, so only ours are safe to keep on disk.
     if rules.function.__module__.startswith("counterplay.games."):
         registry.cpu_target.target_context.refresh()  # rules, unlike kernels, use Numba's runtime

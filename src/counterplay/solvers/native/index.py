@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from counterplay.jit.atomics import atomic_exchange, atomic_load, atomic_store
 from counterplay.jit.kernels import Integers, inline, kernel
+from counterplay.solvers.sampling.source import with_room
 
-INFOSETS, CAPACITY, LOCK = 0, 1, 8  # entries of `counts`; the lock has a cache line of its own
+INFOSETS, MOST_INFOSETS, MOST_CELLS, MOST_MOVES, LOCK = range(5)  # entries of `counts`
 MENU_BITS = np.uint64(28)  # an entry is a row, and below it a digest of the options offered
 MISSING = np.uint64(0)
 _ONE = np.uint64(1)
@@ -41,17 +42,17 @@ def slots_for(infosets: int) -> int:
 
 
 def enlarged(index: Index, infosets: int, cells: int, moves: int) -> Index:
-    def padded(array: np.ndarray, size: int) -> np.ndarray:
-        return array if size <= len(array) else np.pad(array, (0, size - len(array)))
-
     slots = index.slots
     if slots_for(infosets) > len(slots):
         slots = np.zeros(slots_for(infosets), np.uint64)
         _rehash(index.slots, slots)
-    index.counts[CAPACITY] = max(cells, index.counts[CAPACITY])
-    first, first_move = padded(index.first, infosets + 1), padded(index.first_move, infosets + 1)
-    owner = padded(index.owner, infosets)
-    return Index(slots, index.counts, owner, first, first_move, padded(index.moves, moves))
+    index.counts[MOST_INFOSETS:LOCK] = infosets, cells, moves
+    first, first_move = (
+        with_room(index.first, infosets + 1),
+        with_room(index.first_move, infosets + 1),
+    )
+    owner = with_room(index.owner, infosets)
+    return Index(slots, index.counts, owner, first, first_move, with_room(index.moves, moves))
 
 
 @inline
@@ -81,8 +82,8 @@ def insert(index: Index, key: Any, player: int, count: int, menu: Any, play: Any
     entry = index.slots[slot + _ONE] if found else MISSING
     infoset = index.counts[INFOSETS]
     row, start = index.first[infoset], index.first_move[infoset]
-    room = row + count <= index.counts[CAPACITY] and start + len(play) <= len(index.moves)
-    if not found and room and infoset < len(index.owner):
+    room = row + count <= index.counts[MOST_CELLS] and start + len(play) <= index.counts[MOST_MOVES]
+    if not found and room and infoset < index.counts[MOST_INFOSETS]:
         for depth in range(len(play)):
             index.moves[start + depth] = play[depth]
         index.owner[infoset] = player

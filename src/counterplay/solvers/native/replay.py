@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.jit.kernels import inline, kernel, specialise
-from counterplay.jit.pointers import call_with_pointer, dereferencer
+from counterplay.jit.pointers import address_of, call_address, dereferencer
 from counterplay.jit.random import combine, uniform
 from counterplay.model.names import TELL
 from counterplay.model.table import LONGEST_PLAY
@@ -25,11 +25,21 @@ from counterplay.solvers.native.index import (
     look_up,
 )
 from counterplay.solvers.sampling import walk as walking
-from counterplay.solvers.sampling.walk import NO_ACTION, Walk, decide, draw, play, record
+from counterplay.solvers.sampling.walk import (
+    NO_ACTION,
+    Walk,
+    decide,
+    draw,
+    pass_through,
+    play,
+    record,
+)
 
 MOST_NATIVE_OPTIONS = 2**16 - 1
 ALL = -1  # the mask of `legal` when there is none
 SEQUENCED_DRAWS, SEQUENCES_PER_DRAW = 16, 4096  # chance nodes share sequences by their hash
+
+_OF_PLAYER, _OF_SOURCE = np.uint64(0xD1B54A32D192ED03), np.uint64(0x8CB92BA72F3D8DD7)  # arbitrary
 
 SAMPLING, FINDING, ADDING, COASTING = range(4)
 FINE, NO_ROOM, FAILED, OTHER_OPTIONS = range(4)
@@ -54,12 +64,13 @@ class Replay(NamedTuple):
     masks: NDArray[np.int64]  # [moves] the legal options
     # A hash of what each player has seen, a hash of the whole history, and the number of draws.
     views: NDArray[np.uint64]  # [players + 2]
-    earlier_views: NDArray[np.uint64]  # [moves, players + 2] before each move
+    earlier_views: NDArray[np.uint64]  # [1 + moves, players + 2] at the start; before each move
 
 
 def new_replay(rules: int, index: Index, players: int, depth: int = LONGEST_PLAY) -> Replay:
     positions, masks = np.zeros(depth + 1, np.uint16), np.zeros(depth + 1, np.int64)
     views = np.zeros((depth + 17, players + 2), np.uint64)
+    views[16, :players] = np.arange(1, players + 1, dtype=np.uint64) * _OF_PLAYER
     return Replay(rules, index, np.zeros(1, CURSOR), positions, masks, views[8], views[16:])
 
 
@@ -75,20 +86,20 @@ behind = dereferencer(numba.typeof((new_replay(0, empty_index(), 1, 1), idle_wal
 
 
 @inline
-def run_rules(form: Replay, walk: Walk, known: int, mode: int) -> float:
+def run_rules(form: Replay, both: Any, known: int, mode: int) -> float:
     cursor = form.cursor[0]
     cursor.depth, cursor.known, cursor.mode, cursor.status = 0, known, mode, FINE
     for view in range(len(form.views)):
-        form.views[view] = form.earlier_views[known - 1, view] if known else np.uint64(0)
-    return call_with_pointer(form.rules, (form, walk))
+        form.views[view] = form.earlier_views[known, view]
+    return call_address(form.rules, both)
 
 
 @specialise(play, Replay)
-def _play(form: Replay, walk: Walk) -> float:
+def _play(form: Replay, walk: Walk, both: Any) -> float:
     state, cursor = walk.state[0], form.cursor[0]
     if state.place > 0 and state.choice != NO_ACTION:
         form.positions[state.place - 1] = position_of(form.masks[state.place - 1], state.choice)
-    payoff = run_rules(form, walk, state.place, SAMPLING)
+    payoff = run_rules(form, both, state.place, SAMPLING)
     state.halted = cursor.status != FINE
     state.nodes += cursor.mode == SAMPLING
     return payoff
@@ -97,12 +108,12 @@ def _play(form: Replay, walk: Walk) -> float:
 @kernel
 def locate(form: Replay, walk: Walk, first_move: Any, moves: Any, mode: int, rows: Any) -> int:
     """Find the row of the information set at the end of each play, or -1. Returns how many."""
-    cursor = form.cursor[0]
+    cursor, both = form.cursor[0], address_of((form, walk))
     for number in range(len(rows)):
         cursor.script, cursor.row = first_move[number + 1] - first_move[number], -1
         for depth in range(cursor.script):
             form.positions[depth] = moves[first_move[number] + depth]
-        run_rules(form, walk, 0, mode)
+        run_rules(form, both, 0, mode)
         if cursor.status != FINE:
             return number
         rows[number] = cursor.row
@@ -167,7 +178,7 @@ def players_at(table: Any) -> int:
 @inline
 def observe(table: Any, source: Any, digest: Any, audience: int) -> None:
     form, walk = behind(table)
-    players, item = len(form.views) - 2, combine(np.uint64(digest), source - TELL)
+    players, item = len(form.views) - 2, digest + np.uint64(source - TELL) * _OF_SOURCE
     for player in range(players):
         if audience >> player & 1:
             form.views[player] = combine(form.views[player], item)
@@ -185,7 +196,7 @@ def begin_move(form: Replay, options: int, legal: int) -> tuple[int, int]:
     if form.cursor[0].mode == SAMPLING:
         form.masks[depth] = mask
         for view in range(len(form.views)):
-            form.earlier_views[depth, view] = form.views[view]
+            form.earlier_views[depth + 1, view] = form.views[view]
     return mask, count_of(mask, options)
 
 
@@ -246,8 +257,13 @@ def make_decision(table: Any, player: Any, options: int, legal: int, digest: Any
         return scripted(form, mask, options)
 
     choice = NO_ACTION
-    if cursor.mode != COASTING:
-        key = combine(form.views[player], player) | np.uint64(1)
+    if (
+        cursor.mode == SAMPLING and count == 1
+    ):  # often half of all decisions; no row saves a cache miss
+        pass_through(walk, player)
+        choice = 0
+    elif cursor.mode != COASTING:
+        key = form.views[player] | np.uint64(1)
         menu = digest >> np.uint64(52) << np.uint64(16) | np.uint64(count)
         entry = look_up(form.infosets, key)
         if entry == MISSING and cursor.mode != FINDING:

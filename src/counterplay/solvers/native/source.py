@@ -15,8 +15,10 @@ from counterplay.solvers.engine import State
 from counterplay.solvers.native import replay
 from counterplay.solvers.native.compiling import compile_rules
 from counterplay.solvers.native.index import (
-    CAPACITY,
     INFOSETS,
+    LOCK,
+    MOST_CELLS,
+    MOST_INFOSETS,
     empty_index,
     enlarged,
     slots_for,
@@ -25,6 +27,10 @@ from counterplay.solvers.native.naming import HashedInfosets, SearchTooLongError
 from counterplay.solvers.native.replay import Replay, idle_walk, locate, new_replay
 from counterplay.solvers.sampling.source import Source
 from counterplay.solvers.sampling.walk import Walk
+
+
+def _bytes_for(infosets: int, cells: int, moves: int, cell_bytes: int) -> int:
+    return 8 * slots_for(infosets) + 17 * infosets + cell_bytes * cells + 2 * moves
 
 
 class NativeSource(Source):
@@ -45,11 +51,11 @@ class NativeSource(Source):
 
     @property
     def capacity(self) -> int:  # type: ignore[override]
-        return int(self._index.counts[CAPACITY])
+        return int(self._index.counts[MOST_CELLS])
 
     @property
     def index_bytes(self) -> int:  # type: ignore[override]
-        return sum(array.nbytes for array in self._index)
+        return _bytes_for(*self._index.counts[MOST_INFOSETS:LOCK].tolist(), cell_bytes=0)
 
     def form(self, thread: int) -> Replay:
         if thread not in self._replays:
@@ -65,20 +71,17 @@ class NativeSource(Source):
             if self.form(thread).cursor["status"][0] != replay.NO_ROOM:
                 self._reproduce(self.form(thread))
             walk.state["halted"] = False
-        for growth in (1.5, 1.2, 1.05):  # smaller steps make use of what is left
-            infosets, cells, moves = self._wanted(growth)
-            needed = cells * cell_bytes + 8 * slots_for(infosets) + 17 * infosets + 2 * moves
-            if needed <= self._memory:
-                self._index = enlarged(self._index, infosets, cells, moves)
-                return True
-        return False
+        wanted = self._wanted(1.1)  # small steps make use of all the memory allowed
+        if fits := _bytes_for(*wanted, cell_bytes) <= self._memory:
+            self._index = enlarged(self._index, *wanted)
+        return fits
 
     def _wanted(self, growth: float) -> tuple[int, int, int]:
         """Larger room for information sets, cells and moves, in the proportions seen so far."""
         index, count = self._index, self._index.counts[INFOSETS]
         used = np.array([count, index.first[count], index.first_move[count]])
-        room = np.array([len(index.owner), self.capacity, len(index.moves)])
-        wanted = np.maximum(room, used * growth + 1)
+        room = index.counts[MOST_INFOSETS:LOCK]
+        wanted = np.maximum(room, np.ceil(used * growth) + 1)
         if (wanted == room).all():  # one information set is larger than all that is free
             wanted = room * growth + 1
         return int(wanted[0]), int(wanted[1]), int(wanted[2])

@@ -7,13 +7,14 @@ from numba import literal_unroll, types
 from numba.core.errors import TypingError
 from numba.extending import intrinsic, models, overload, overload_method, register_model
 
-from counterplay.jit.random import combine
+from counterplay.jit.pipeline import PlainLoops
+from counterplay.jit.random import GOLDEN, combine
 from counterplay.model.names import CHANCE, TELL
 from counterplay.model.table import LARGEST_PAYOFF
 from counterplay.solvers.native import replay
 from counterplay.solvers.native.replay import ALL, is_legal, require
 
-_INLINE = {"forceinline": True, "no_cfunc_wrapper": True}
+_INLINE = {"forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": PlainLoops}
 _NOTHING = (types.NoneType, types.Omitted, type(None))
 
 
@@ -92,8 +93,8 @@ def menu_of(options: Any, legal: Any) -> Any:
             while first < last and not is_legal(legal, last):
                 last -= 1
         require(last >= 0)
-        start = combine(np.uint64(0), digest_of(option_at(options, first)))
-        return combine(start, digest_of(option_at(options, last)))
+        start = digest_of(option_at(options, first)) * GOLDEN
+        return (start + digest_of(option_at(options, last))) * GOLDEN
 
     return menu
 

@@ -61,7 +61,7 @@ class ListedSource(Source):
 
 
 @specialise(play, Siblings)
-def _play(form: Siblings, walk: Walk) -> float:
+def _play(form: Siblings, walk: Walk, _both: Any) -> float:
     state = walk.state[0]
     node = form.nodes[np.uint64(state.place + state.choice)]
     while node.actor != TERMINAL:

@@ -10,7 +10,7 @@ from counterplay.model.ledger import Ledger
 from counterplay.model.locks import Locks
 from counterplay.solvers.engine import State, stored
 from counterplay.solvers.sampling.schemes import CHANCE_SAMPLING, Scheme
-from counterplay.solvers.sampling.source import Source
+from counterplay.solvers.sampling.source import Source, with_room
 from counterplay.solvers.sampling.walk import (
     BASELINE,
     BRANCH,
@@ -75,7 +75,7 @@ class Sampler:
 
     @property
     def table_bytes(self) -> int:
-        return self.table.nbytes + self.source.index_bytes
+        return self.table[: self.source.capacity].nbytes + self.source.index_bytes
 
     @property
     def measure_cost(self) -> int:
@@ -119,18 +119,25 @@ class Sampler:
             state["finished"] = 0
 
     def _fit_table(self) -> None:
-        if len(self.table) < self.source.capacity:
-            table = np.zeros((self.source.capacity, self.table.shape[1]))
-            table[: len(self.table)] = self.table
-            self.walks = [walk._replace(table=table) for walk in self.walks]
+        table = with_room(self.table, self.source.capacity)
+        self.walks = [walk._replace(table=table) for walk in self.walks]
 
     def infosets(self) -> Infosets:
         return self.source.infosets()
 
-    def _column(self, column: int) -> Floats:
+    @property
+    def _weight(self) -> int:
         """Later iterations are given more weight, which equals discounting the earlier ones."""
-        weight = 1 + self.iterations // self.scheme.period if self.scheme.linear else 1
-        return self.table[: self.infosets().size, column] / weight
+        return 1 + self.iterations // self.scheme.period if self.scheme.linear else 1
+
+    def _column(self, column: int) -> Floats:
+        return self.table[: self.infosets().size, column] / self._weight
+
+    def _rowless(self) -> Floats:
+        return np.sum([walk.state["rowless"] for walk in self.walks], axis=0)
+
+    def forced_weight(self) -> float:
+        return float(self._rowless()[0]) / self._weight
 
     def sums(self) -> Floats:
         return self._column(SUM)
@@ -146,7 +153,11 @@ class Sampler:
 
     def state(self) -> dict[str, np.ndarray]:
         table = self.table[: self.infosets().size]
-        return {"table": table, "phases": self.walks[0].phases, **self.source.state()}
+        return {
+            "table": table,
+            "phases": self.walks[0].phases,
+            "rowless": self._rowless(),
+        } | self.source.state()
 
     def restore(self, state: State) -> None:
         self.source.restore(state)
@@ -154,6 +165,7 @@ class Sampler:
         size, phases = self.infosets().size, self.walks[0].phases
         self.table[:size] = stored(state, "table", (size, self.table.shape[1]))
         phases[:] = stored(state, "phases", phases.shape)
+        self.walks[0].state["rowless"] = stored(state, "rowless", (1,))
 
 
 def _busy(walk: Walk) -> bool:

@@ -10,6 +10,15 @@ from counterplay.solvers.engine import State
 from counterplay.solvers.sampling.walk import Walk
 
 
+def with_room(array: np.ndarray, size: int) -> np.ndarray:
+    """`array` with at least `size` rows. Spare rows make copies rare, and cost nothing until used."""
+    if size <= len(array):
+        return array
+    larger = np.zeros((4 * size, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
 class Source(ABC):
     """A form supplies its own index of information sets, and a specialisation of `walk.play`."""
 

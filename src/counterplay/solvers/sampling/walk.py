@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.jit.kernels import Floats, inline, kernel
+from counterplay.jit.pointers import address_of
 from counterplay.jit.random import combine, uniform
 from counterplay.solvers.sampling.schemes import AVERAGE_STRATEGY, CHANCE_SAMPLING, OUTCOME
 
@@ -50,6 +51,7 @@ STATE = record(
     turn=np.int64,  # 0 between iterations; then 2j + 1 averages player j, and 2j + 2 updates them
     pause_at=np.int64,
     weight=float,  # of this iteration
+    rowless=float,  # the sum of S over the decisions that have no row
     # The walk.
     walker=np.int64,
     depth=np.int64,  # frames in use
@@ -85,19 +87,22 @@ class Walk(NamedTuple):
     phases: Floats  # where each low-discrepancy sequence stands; 0 before its first draw
 
 
-def play(form: Any, walk: Walk) -> float:
-    """The walker's payoff; anything, if `decide` followed no action or the form has halted."""
+def play(form: Any, walk: Walk, both: Any) -> float:
+    """The walker's payoff; anything, if `decide` followed no action or the form has halted.
+
+    `both` points to (form, walk), for code that is compiled apart from the sampler.
+    """
     raise NotImplementedError("each form specialises this")
 
 
 @kernel
 def sample(form: Any, walk: Walk, iterations: int, nodes: int) -> None:
     """Walk until this thread's count of iterations or nodes is reached, or the form halts."""
-    state = walk.state[0]
+    state, both = walk.state[0], address_of((form, walk))
     while state.turn > 0 or (state.finished < iterations and state.nodes < nodes):
         if state.turn == 0:
             begin_iteration(state)
-        payoff = play(form, walk)
+        payoff = play(form, walk, both)
         if state.halted:
             return
         if not back_up(walk, payoff):
@@ -156,6 +161,22 @@ def draw(walk: Walk, sequence: int) -> float:
 
 
 @inline
+def is_averaged(state: Any, actor: int) -> bool:
+    return (
+        actor == state.walker if state.averaging else actor != state.walker and state.players == 2
+    )
+
+
+@inline
+def pass_through(walk: Walk, actor: int) -> None:
+    """Enter a decision with one option, for which the form keeps no row."""
+    state = walk.state[0]
+    state.nodes += 1
+    if is_averaged(state, actor):
+        state.rowless += state.weight * state.scale
+
+
+@inline
 def decide(walk: Walk, actor: int, row: Any, count: int, place: int) -> int:
     """Enter a decision whose cells start at `row`, and get the action to take."""
     state, table = walk.state[0], walk.table
@@ -163,6 +184,11 @@ def decide(walk: Walk, actor: int, row: Any, count: int, place: int) -> int:
     own = actor == state.walker
     if state.averaging and not own:
         return int(uniform(state) * count)
+    averages, credit = is_averaged(state, actor), state.weight * state.scale
+    if count == 1:  # nothing to sample, and nothing to regret
+        if averages:
+            table[row, SUM] += credit
+        return 0
 
     # Regret matching. Another thread may change a regret meanwhile, so each is read once.
     branches, start = walk.branches, state.used
@@ -173,8 +199,6 @@ def decide(walk: Walk, actor: int, row: Any, count: int, place: int) -> int:
         total += positive
     norm, level = (1 / total, 0.0) if total > 1e-300 else (0.0, 1 / count)
 
-    averages = state.averaging or (not own and state.players == 2)
-    credit = state.weight * state.scale
     ticket, sampled, last = uniform(state), 0, 0
     for action in range(count):
         branch = branches[np.uint64(start + action)]

@@ -1,0 +1,34 @@
+"""Numba's compiler, with LLVM told to leave loops as they are written.
+
+Our loops are short, or use explicit vectors. Unrolling and vectorising them costs more in tests
+and branches than it saves, and doubles the time to compile.
+"""
+
+from typing import Any
+
+from numba.core import compiler, lowering, typed_passes
+from numba.core.compiler_machinery import register_pass
+
+
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    def setup_function(self, descriptor: Any) -> None:
+        super().setup_function(descriptor)
+        self.function.attributes.add("optsize")  # no unrolling
+        self.function.attributes.add("noimplicitfloat")  # no vectors but those written
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "counterplay_lowering"
+    lowering_class = _Lower
+
+
+class PlainLoops(compiler.CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [
+            (_Lowering if step is typed_passes.NativeLowering else step, description)
+            for step, description in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]

@@ -1,0 +1,1 @@
+"""The live page and the offline report. They drive the real solvers, and hold no solving logic."""

@@ -1,0 +1,18 @@
+"""The files that make up the page."""
+
+import importlib.util
+from pathlib import Path
+
+STATIC = Path(__file__).parent / "static"
+
+
+def asset(name: str) -> Path | None:
+    """plotly.js comes from the installed Python package, so nothing is fetched from elsewhere."""
+    if name == "plotly.min.js":
+        package = importlib.util.find_spec("plotly")
+        return (
+            Path(package.origin).parent / "package_data" / name
+            if package and package.origin
+            else None
+        )
+    return next((file for file in STATIC.iterdir() if file.name == name), None)

@@ -1,0 +1,89 @@
+"""A run's measurements as the page shows them, in a fixed amount of memory."""
+
+from typing import Any
+
+from counterplay.analysis.convergence import INDICATOR_THRESHOLD, REGRET_RATE_THRESHOLD
+from counterplay.runs.monitor import Measurement
+from counterplay.runs.result import caveats
+from counterplay.runs.solver import Solver
+from counterplay.solvers.updates import Update
+
+MOST_POINTS = 400
+_COLUMNS = (
+    "iterations",
+    "nodes",
+    "seconds",
+    "exploitability",
+    "convergence_indicator",
+    "max_regret_rate",
+)
+
+
+class Record:
+    def __init__(self, solver: Solver) -> None:
+        self.solver = solver
+        self.points: list[Measurement] = []
+        self.crossed: dict[str, int | None] = {}  # since when each measure is within its threshold
+        for measured in solver._monitor.history:
+            self.add(measured)
+
+    @property
+    def thresholds(self) -> dict[str, float | None]:
+        return {
+            "exploitability": self.solver._target,
+            "convergence_indicator": INDICATOR_THRESHOLD,
+            "max_regret_rate": REGRET_RATE_THRESHOLD,
+        }
+
+    def add(self, measured: Measurement) -> None:
+        if not measured.iterations or self.points[-1:] == [measured]:
+            return
+        for name, threshold in self.thresholds.items():
+            value = getattr(measured, name)
+            below = value is not None and threshold is not None and value <= threshold
+            self.crossed[name] = (self.crossed.get(name) or measured.iterations) if below else None
+        self.points = [
+            *(_thinned(self.points) if len(self.points) >= MOST_POINTS else self.points),
+            measured,
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        solver, points = self.solver, self.points
+        monitor, traits = solver._monitor, solver.game._traits
+        unit, scale = "payoff units", 1.0
+        if traits.pot:
+            unit, scale = "% of the pot", 100 / traits.pot
+        elif traits.big_blind:
+            unit, scale = "mbb/g", 1000 / traits.big_blind
+        count = monitor.measurements
+        return {
+            "algorithm": solver.algorithm,
+            "sampled": not isinstance(solver._method, Update),
+            "exact": solver.game._list() is not None,
+            "iterations": solver.iterations,
+            "hands": solver._engine.hands,
+            "nodes": solver.nodes,
+            "every": monitor.every,
+            "unit": unit,
+            "scale": scale,
+            "thresholds": self.thresholds,
+            "crossed": dict(self.crossed),
+            "costs": {
+                name: spent / count if count else None for name, spent in monitor.seconds.items()
+            },
+            "iteration_cost": solver._seconds["solve"] / solver.iterations
+            if solver.iterations
+            else None,
+            "history": {name: [getattr(point, name) for point in points] for name in _COLUMNS},
+            "notes": caveats(solver.game),
+        }
+
+
+def _thinned(points: list[Measurement]) -> list[Measurement]:
+    """At most half of them, evenly spread on a log axis."""
+    ratio = (points[-1].iterations / points[0].iterations) ** (2 / MOST_POINTS)
+    kept = points[:1]
+    for point in points:
+        if point.iterations > kept[-1].iterations * ratio:
+            kept.append(point)
+    return kept

@@ -1,0 +1,44 @@
+"""The page for one finished run, as a single file that opens offline."""
+
+import json
+import re
+
+from counterplay.formats.files import PathLike, check_writable, replacing
+from counterplay.runs.solver import Solver
+from counterplay.web.assets import STATIC, asset
+from counterplay.web.details import Snapshot, regret_view, strategy_page
+from counterplay.web.record import Record
+
+MOST_ROWS = 2000  # information sets
+
+
+def check_report_path(path: PathLike) -> None:
+    check_writable(path, (".html", ".htm"))
+
+
+def write_report(solver: Solver, path: PathLike) -> None:
+    check_report_path(path)
+    record = Record(solver)
+    record.add(solver._measure())
+    data = {
+        "state": {
+            "game": solver.game.name,
+            "read_only": True,
+            "runs": [record.to_json() | {"id": 0}],
+        },
+        "strategy": strategy_page(Snapshot.of(solver), "", 0, MOST_ROWS),
+        "regret": regret_view(solver),
+    }
+
+    def inlined(link: re.Match[str]) -> str:
+        name = link[1] or link[2]
+        file = asset("report.js" if name == "live.js" else name)
+        assert file is not None
+        text = file.read_text(encoding="utf-8")
+        if name == "live.js":  # no "<" is left in the data, so no label can end the script
+            text = "const REPORT = " + json.dumps(data).replace("<", "\\u003c") + ";\n" + text
+        return f"<style>{text}</style>" if link[1] else f"<script>{text}</script>"
+
+    links = r'<link rel="stylesheet" href="static/(.+?)">|<script src="static/(.+?)"></script>'
+    with replacing(path, "utf-8") as file:
+        file.write(re.sub(links, inlined, (STATIC / "index.html").read_text(encoding="utf-8")))

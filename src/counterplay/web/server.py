@@ -1,0 +1,47 @@
+"""Serve the page on the loopback interface, from a thread of its own."""
+
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from counterplay.errors import CounterplayError
+from counterplay.web.board import Board
+from counterplay.web.routes import create_app
+
+
+def listen(port: int) -> socket.socket:
+    """Port 0 takes any free one."""
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise CounterplayError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. "
+            "Choose another with --port; --port 0 takes any free one."
+        ) from None
+
+
+@contextmanager
+def serving(board: Board, listener: socket.socket) -> Iterator[str]:
+    """The page's address, for as long as it is served."""
+    closing = threading.Event()
+    config = uvicorn.Config(
+        create_app(board, closing),
+        log_level="error",
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=1,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
+    finally:
+        closing.set()
+        server.should_exit = True
+        thread.join(2)
+        board.close()

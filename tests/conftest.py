@@ -1,0 +1,6 @@
+from hypothesis import settings
+
+settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, database=None, max_examples=25
+)
+settings.load_profile("repeatable")

@@ -1,0 +1,39 @@
+import json
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import counterplay as cp
+
+DATA = Path(__file__).parent / "data"
+REFERENCE = json.loads((DATA / "reference_games.json").read_text())
+UPDATES = ["cfr", "cfr+", "linear", "dcfr", "dcfr+", "pcfr+", "pdcfr+", "hs-dcfr", "hs-pcfr+"]
+SCHEMES = ["cs", "es", "os", "as"]
+COMMAND = [sys.executable, "-m", "counterplay"]
+
+loaded = cache(cp.load)
+
+
+def run(*arguments, **options):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options
+    )
+
+
+def run_json(*arguments, **options):
+    done = run(*arguments, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def refused(pattern):
+    return pytest.raises(cp.CounterplayError, match=pattern)
+
+
+def measures(result):
+    """All of a result but its timing."""
+    summary = {key: value for key, value in result.to_dict().items() if "seconds" not in key}
+    return summary, result.history, result.strategy.to_dict()
