@@ -17,7 +17,8 @@ import counterplay as cp
 
 @cp.game(players=2)
 def pennies(table, stake=1):
-    same = table.choose(0, ["[red]x", "\\x1b[2J"], seen_by=()) == table.choose(1, ["[red]x", "\\x1b[2J"])
+    sides = ["[red]x", "\\x1b[2J"]
+    same = table.choose(0, sides, seen_by=()) == table.choose(1, sides)
     return (1 / stake, -1 / stake) if same else (-1, 1)
 """
 
@@ -86,7 +87,7 @@ def test_own_rules(tmp_path):
     output = run("solve", "rules.py:pennies(stake=2)", cwd=tmp_path).stdout
     assert "[red]x 0.500  \\x1b[2J 0.500" in output
     failed = run("solve", "rules.py:pennies(stake=0)", cwd=tmp_path)
-    assert 'rules.py", line 7, in pennies' in failed.stderr
+    assert 'rules.py", line 8, in pennies' in failed.stderr
     assert "Did you mean 'pennies'" in run("info", "rules.py:penny", cwd=tmp_path).stderr
 
 

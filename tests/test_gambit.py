@@ -148,7 +148,8 @@ def test_a_game_without_moves(load):
 
 def test_a_centipede_50000_deep(load, tmp_path):
     legs = (
-        f'p "" {n % 2 + 1} {n} "" {{ "take" "pass" }} 0\nt "" {n % 2 + 1} "" {{ {1 - n % 2} {n % 2} }}'
+        f'p "" {n % 2 + 1} {n} "" {{ "take" "pass" }} 0\n'
+        f't "" {n % 2 + 1} "" {{ {1 - n % 2} {n % 2} }}'
         for n in range(50_000)
     )
     game = load('EFG 2 R "" { "A" "B" }\n' + "\n".join(legs) + '\nt "" 1')

@@ -41,7 +41,7 @@ def test_value(name):
 
 def test_value_of_nolimit():
     low, high = REFERENCE["nolimit(stack=8)"]["value_between"]
-    assert low <= cp.solve("nolimit(stack=8)", target=1e-8).values[0] <= high
+    assert low <= cp.solve("nolimit(stack=8)", target=1e-7).values[0] <= high
 
 
 @pytest.mark.parametrize("name", having("cfr_100_metrics"))

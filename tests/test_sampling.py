@@ -7,7 +7,7 @@ from counterplay.solvers.sampling.walk import REGRET, SUM
 
 import oracles
 from helpers import REFERENCE, SCHEMES, loaded, measures
-from random_games import as_game, random_profile, random_tree
+from random_games import as_game, nodes_of, random_profile, random_tree
 
 HEAVY = 1e11  # regrets this large hold the profile still while samples are added to them
 BATCHES, BATCH = 60, 1500
@@ -19,9 +19,8 @@ PARAMETERS = {"cs": [], "es": [], "os": [], "as": ["tau=1", "beta=1", "epsilon=0
 def worst_error(algorithm, players, updates="alternating"):
     """The largest distance, in standard errors, of a sampled mean from the exact one."""
     root = random_tree(11, players, depth=4)
-    assert any(
-        node.odds for node, *_ in oracles.histories(root, profile := random_profile(root, 0), 0)
-    )
+    profile = random_profile(root, 0)
+    assert any(node.odds for node in nodes_of(root))
     solver = cp.Solver(as_game(root, players), algorithm, updates=updates)
     engine, infosets = solver._engine, solver._engine.infosets()
     keys = [(infosets.owner[i], infosets.name(i)) for i in range(len(infosets))]

@@ -65,9 +65,10 @@ def test_reach_value_and_regret(tmp_path):
     "text",
     [
         "player,information_set,action,probability\n0,K,check,0.25\n0,K,bet,.75",
-        "sep=;\r\nMy plan;;;\r\n\r\nPlayer;Information Set;ACTION;Probability\r\n0;K;check;0,25\r\n;;;\r\n0;K;bet;7,5E-1\r\n",
+        "sep=;\r\nMy plan;;;\r\n\r\nPlayer;Information Set;ACTION;Probability\r\n"
+        "0;K;check;0,25\r\n;;;\r\n0;K;bet;7,5E-1\r\n",
         "action\tnote\tprobability\tinfoset\tplayer\ncheck\tx\t25 %\tK\t0.0\nbet\t\t75,0%\tK\t0",
-        'player, information_set, action, probability\n0, K , check , 1/4\n0, k, BET, "0,75"',
+        'player, information_set, action, probability\n0, k , check , 1/4\n0, k , BET, "0,75"',
         '{"0": {"K": {"check": 0.25, "bet": 0.75}}}',
         '[{"K": [0.25, 0.75]}]',
     ],

@@ -30,7 +30,10 @@ def parse_table(text: str, name: str) -> Any:
     except (ValueError, RecursionError) as error:
         raise CounterplayError(f"{name} is not valid JSON: {error}.") from None
     rows = document.get("rows") if isinstance(document, dict) else document
-    return _collect(_json_records(rows, name), name) if isinstance(rows, list) else document
+    long_form = isinstance(rows, list) and (
+        rows is not document or "player" in str(rows[:1]).lower()
+    )
+    return _collect(_json_records(rows, name), name) if long_form else document
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -65,7 +65,8 @@ class Monitor:
         size = engine.infosets().size
         density = _FINEST if size < 1 << 18 else 4 if size < 1 << 24 else 2
         on_grid = done % grid_step(done, density) == 0
-        if on_grid and engine.nodes - self.kept_at >= size // 8:
+        # A sampler's first iterations are far cheaper than a copy of a large table.
+        if on_grid and engine.nodes - self.kept_at >= size // 8 - 2000:
             self.kept_at, self.snapshots[done] = engine.nodes, engine.sums()
             for stale in [t for t in self.snapshots if t <= done // 2][:-1]:
                 del self.snapshots[stale]
@@ -140,7 +141,8 @@ class Monitor:
         return self._latest
 
     def _indicator(self) -> tuple[float | None, int | None]:
-        engine, kept = self.engine, {0: np.zeros(0), **dict(self.extras.values()), **self.snapshots}
+        engine, kept = self.engine, {0: np.zeros(0), **self.snapshots}
+        kept |= {t: sums for t, sums in self.extras.values() if t == engine.iterations // 2}
         half = max(t for t in kept if t <= engine.iterations // 2)
         value = convergence_indicator(
             engine.infosets().first, engine.sums(), kept[half], engine.forced_weight()

@@ -11,7 +11,7 @@ from counterplay.solvers.updates import UPDATES, Update
 from counterplay.specs import check_parameters, defaults_of, format_spec, parse_spec
 
 NAMES = ["auto", *UPDATES, *SCHEMES]
-_WIDEST_USEFUL_WALK = 1e6  # plays; beyond this a run gets too few iterations to learn anything
+_WIDEST_USEFUL_WALK = 1e4  # plays; beyond this a run gets too few iterations to learn anything
 
 
 def resolve(algorithm: str | Update, game: Game | None) -> tuple[str, Update | Scheme]:

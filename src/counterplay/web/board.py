@@ -146,8 +146,8 @@ class Board:
                 self._open(find())
             except TooLargeError:
                 raise CounterplayError(
-                    f"That game has more than the {MOST_HISTORIES:,} histories that the page lists. "
-                    "Name it at launch instead: counterplay serve GAME."
+                    f"That game has more than the {MOST_HISTORIES:,} histories that the page "
+                    "lists. Name it at launch instead: counterplay serve GAME."
                 ) from None
 
     def _open(self, game: Game) -> None:

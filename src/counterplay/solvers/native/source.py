@@ -29,7 +29,7 @@ from counterplay.solvers.sampling.source import Source
 from counterplay.solvers.sampling.walk import Walk
 
 
-def _bytes_for(infosets: int, cells: int, moves: int, cell_bytes: int) -> int:
+def _bytes_for(cell_bytes: int, infosets: int, cells: int, moves: int) -> int:
     return 8 * slots_for(infosets) + 17 * infosets + cell_bytes * cells + 2 * moves
 
 
@@ -55,7 +55,7 @@ class NativeSource(Source):
 
     @property
     def index_bytes(self) -> int:  # type: ignore[override]
-        return _bytes_for(*self._index.counts[MOST_INFOSETS:LOCK].tolist(), cell_bytes=0)
+        return _bytes_for(0, *self._index.counts[MOST_INFOSETS:LOCK].tolist())
 
     def form(self, thread: int) -> Replay:
         if thread not in self._replays:
@@ -72,7 +72,7 @@ class NativeSource(Source):
                 self._reproduce(self.form(thread))
             walk.state["halted"] = False
         wanted = self._wanted(1.1)  # small steps make use of all the memory allowed
-        if fits := _bytes_for(*wanted, cell_bytes) <= self._memory:
+        if fits := _bytes_for(cell_bytes, *wanted) <= self._memory:
             self._index = enlarged(self._index, *wanted)
         return fits
 

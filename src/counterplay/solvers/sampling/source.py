@@ -11,7 +11,7 @@ from counterplay.solvers.sampling.walk import Walk
 
 
 def with_room(array: np.ndarray, size: int) -> np.ndarray:
-    """`array` with at least `size` rows. Spare rows make copies rare, and cost nothing until used."""
+    """`array` with at least `size` rows. Spare ones make copies rare, and are free until used."""
     if size <= len(array):
         return array
     larger = np.zeros((4 * size, *array.shape[1:]), array.dtype)

@@ -182,13 +182,13 @@ def decide(walk: Walk, actor: int, row: Any, count: int, place: int) -> int:
     state, table = walk.state[0], walk.table
     state.nodes += 1
     own = actor == state.walker
-    if state.averaging and not own:
-        return int(uniform(state) * count)
     averages, credit = is_averaged(state, actor), state.weight * state.scale
     if count == 1:  # nothing to sample, and nothing to regret
         if averages:
             table[row, SUM] += credit
         return 0
+    if state.averaging and not own:
+        return int(uniform(state) * count)
 
     # Regret matching. Another thread may change a regret meanwhile, so each is read once.
     branches, start = walk.branches, state.used

@@ -1,0 +1,32 @@
+# Everything here sets up its own environment, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+demo: .venv/.installed
+	$(BIN)/counterplay solve leduc
+
+test: .venv/.installed-dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# LiteEFG compiles for some minutes. Its races are left out if that fails.
+bench: .venv/.installed-dev
+	$(BIN)/pip install -q -c constraints.txt donksolver
+	-$(BIN)/pip install -q -c constraints.txt liteefg
+	for name in traversal sampling page; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e .
+	touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
+	touch $@
