@@ -39,7 +39,8 @@ def main():
             page.wait_for_timeout(500)
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
             memory.append(
-                f"{run.solver.iterations:>10,} iterations: server {peak:.0f} MB, page {page.evaluate(HEAP) / 1e6:.1f} MB"
+                f"{run.solver.iterations:>10,} iterations: server {peak:.0f} MB, page "
+                f"{page.evaluate(HEAP) / 1e6:.1f} MB"
             )
             return cost
 

@@ -32,11 +32,14 @@ def native_from_the_start(iterations=500):
     )
     met = sum(map(len, ours.average()))
     print(
-        f"  {met:,} information sets with a choice, {ours.result().table_bytes / met:.0f} bytes of tables each"
+        f"  {met:,} information sets with a choice, {ours.result().table_bytes / met:.0f} bytes of "
+        "tables each"
     )
     sides = (
-        f"import counterplay as cp\nsolver = cp.Solver({DICE!r}, 'es')\ndef work(): solver.step(%d)",
-        "import pyspiel\nsolver = pyspiel.ExternalSamplingMCCFRSolver(pyspiel.load_game('liars_dice(numdice=2)'))\n"
+        f"import counterplay as cp\nsolver = cp.Solver({DICE!r}, 'es')\ndef work(): "
+        "solver.step(%d)",
+        "import pyspiel\nsolver = "
+        "pyspiel.ExternalSamplingMCCFRSolver(pyspiel.load_game('liars_dice(numdice=2)'))\n"
         "def work(): [solver.run_iteration() for _ in range(%d)]",
     )
     own, other = (

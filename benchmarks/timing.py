@@ -49,12 +49,13 @@ def installed(module):
 
 
 def in_new_process(code, **options):
-    """Runs `code` after its own imports. Returns the seconds of `work()` and the peak bytes."""
+    """The seconds that the `work()` of `code` takes, and the peak bytes of its process (Linux)."""
     script = f"""{code}
-import resource, time
+import time
 start = time.perf_counter()
-count = work()
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024, count or 0)
+work()
+print(time.perf_counter() - start, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
     output = subprocess.check_output([sys.executable, "-c", script], text=True, **options)
-    return [float(word) for word in output.splitlines()[-1].split()]
+    spent, kilobytes = output.splitlines()[-1].split()
+    return float(spent), 1024 * int(kilobytes)

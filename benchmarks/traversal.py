@@ -101,7 +101,8 @@ def explaining():
         infosets = sum(map(len, solver.average()))
         each = per_call(lambda s=solver: cp.explain(s).contributions(top=10)) / infosets
         print(
-            f"explain, bluff(sides={sides}): {infosets:,} information sets, {each * 1e9:.0f} ns each"
+            f"explain, bluff(sides={sides}): {infosets:,} information sets, {each * 1e9:.0f} ns "
+            "each"
         )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from counterplay.errors import CounterplayError, CounterplayWarning
 
 if TYPE_CHECKING:
-    from counterplay import games
+    from counterplay import games, public
     from counterplay.analysis.evaluation import Evaluation
     from counterplay.formats.loading import load
     from counterplay.formats.openspiel import to_openspiel
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from counterplay.model.helpers import helper, labeller
     from counterplay.model.strategy import Strategy
     from counterplay.model.table import Table
+    from counterplay.poker.spot import spot
+    from counterplay.runs.browsing import browse
     from counterplay.runs.comparison import Comparison, compare
     from counterplay.runs.explanation import Explanation, explain
     from counterplay.runs.exporting import export
@@ -38,6 +40,7 @@ __all__ = [
     "Table",
     "Update",
     "best_response",
+    "browse",
     "compare",
     "evaluate",
     "explain",
@@ -48,9 +51,11 @@ __all__ = [
     "helper",
     "labeller",
     "load",
+    "public",
     "read_strategy",
     "resume",
     "solve",
+    "spot",
     "to_openspiel",
 ]
 
@@ -63,6 +68,8 @@ _HOMES = {
     "model.helpers": "helper labeller",
     "model.strategy": "Strategy",
     "model.table": "Table",
+    "poker.spot": "spot",
+    "runs.browsing": "browse",
     "runs.comparison": "Comparison compare",
     "runs.explanation": "Explanation explain",
     "runs.exporting": "export",
@@ -75,8 +82,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "games":
-        return importlib.import_module("counterplay.games")
+    if name in ("games", "public"):
+        return importlib.import_module(f"counterplay.{name}")
     for module, names in _HOMES.items():
         if name in names.split():
             return getattr(importlib.import_module(f"counterplay.{module}"), name)

@@ -7,7 +7,6 @@ import numpy as np
 from counterplay.jit.kernels import Floats
 from counterplay.model.game import Game
 from counterplay.model.infosets import Infosets
-from counterplay.model.sequence_form import Mask
 
 
 @dataclass(frozen=True)
@@ -16,6 +15,11 @@ class Evaluation:
 
     values: tuple[float, ...]  # each player's expected payoff
     gains: tuple[float, ...] | None  # what each would add to it by a best response
+
+    @classmethod
+    def of(cls, values: list[float], best: list[float]) -> "Evaluation":
+        gains = [max(high - low, 0.0) for high, low in zip(best, values, strict=True)]
+        return cls(tuple(values), tuple(gains))
 
     @property
     def nash_conv(self) -> float | None:
@@ -26,16 +30,13 @@ class Evaluation:
         return None if self.gains is None else sum(self.gains) / len(self.gains)
 
 
-def evaluate_table(game: Game, strategy: Floats, locked: Mask | None = None) -> Evaluation:
-    """Best responses leave the `locked` information sets as they are."""
+def evaluate_table(game: Game, strategy: Floats) -> Evaluation:
     if game._recall_failure:
         tree = game._tree
         return Evaluation(
             tuple((tree.reach(strategy)[tree.terminals] @ tree.payoffs).tolist()), None
         )
-    values, best = game._form.evaluate(strategy, locked)
-    gains = [max(high - low, 0.0) for high, low in zip(best, values, strict=True)]
-    return Evaluation(tuple(values), tuple(gains))
+    return Evaluation.of(*game._form.evaluate(strategy, None))
 
 
 def best_actions(infosets: Infosets, values: Floats) -> Floats:

@@ -8,6 +8,8 @@ from counterplay.jit.kernels import Floats, Integers, kernel
 from counterplay.model.game import Game
 from counterplay.model.infosets import Infosets
 
+MOST_ANALYSED = 1 << 22  # cells; these passes take ten tables, so larger games get them on request
+
 
 class Treeplex(NamedTuple):
     infosets: Infosets  # parents first

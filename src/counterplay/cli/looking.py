@@ -8,6 +8,7 @@ import typer
 
 from counterplay.cli import options as o
 from counterplay.cli.display import number, print_json, print_line, print_table, say
+from counterplay.cli.grid import print_position
 from counterplay.cli.progress import showing_progress
 from counterplay.cli.summaries import print_notes, print_result
 from counterplay.text import format_bytes, shorten
@@ -38,10 +39,12 @@ def info(game: o.GameName, max_histories: o.MaxHistories = None, as_json: o.Json
     if as_json:
         print_json(facts)
         return
-    notes = facts.pop("notes")
+    notes, lines = facts.pop("notes"), facts.pop("first_street_lines", [])
     print_table(
         (key.replace("_", " ").capitalize(), _fact(key, fact)) for key, fact in facts.items()
     )
+    for line in ["", "Lines of the first street", *lines] if lines else []:
+        print_line(line)
     print_notes(notes)
 
 
@@ -60,48 +63,72 @@ def show(
     player: Annotated[int | None, typer.Option(help="Only this player.")] = None,
     match: Annotated[str, typer.Option(help="Only information sets whose name holds this.")] = "",
     limit: Annotated[int, typer.Option(min=0, help="The most information sets; 0 for all.")] = 50,
+    line: o.Line = None,
+    board: o.Board = "",
+    hand: Annotated[
+        str | None, typer.Option(help="With a line: one hand, or a class like AKs.")
+    ] = None,
     game: o.OwnGame = None,
     as_json: o.Json = False,
 ) -> None:
-    """Show a saved run and its strategy."""
+    """Show a saved run and its strategy; a hold'em spot as a grid of hands."""
     from counterplay.model.rows import check_player
+    from counterplay.runs.browsing import browse
     from counterplay.runs.exporting import StrategyTable
     from counterplay.runs.saving import open_run
 
     with showing_progress():
         result = open_run(run, game, {}, to_look=True).result()
-        table = StrategyTable(result.strategy, result._regrets)
-        order = table.order(None if player is None else check_player(player, result.game.players))
-        matching = (i for i in order if match in result.strategy._infosets.name(i))
-        shown = [table.rows_of(infoset) for infoset in islice(matching, limit or None)]
-        more = next(matching, None) is not None
+    if (
+        line is not None
+        or board
+        or hand
+        or (result.game._traits.pot and player is None and not match)
+    ):
+        position = browse(result, line or "", board)
+        if as_json:
+            shown = {"hands": {hand: position[hand]._asdict()}} if hand else {}
+            print_json(position.to_dict() | shown)
+        else:
+            print_position(position, hand)
+        return
+    table = StrategyTable(result.strategy, result._regrets)
+    named = table.named(None if player is None else check_player(player, result.game.players))
+    matching = (entry for entry in named if match in entry[1])
+    groups = [table.rows_of(*entry) for entry in islice(matching, limit or None)]
     if as_json:
-        print_json(result.to_dict() | {"rows": [row._asdict() for rows in shown for row in rows]})
+        print_json(result.to_dict() | {"rows": [row for rows in groups for row in rows]})
         return
     print_result(result)
     print_line()
+    header = ("Player", "Information set", "Reach", "Action", "Probability", "Value", "Regret")
     print_table(
-        [
-            (
-                *(
-                    ("",) * 3
-                    if later
-                    else (row.player, shorten(row.information_set), number(row.reach, 3))
-                ),
-                *(row.action, f"{row.probability:.4f}", number(row.value), number(row.regret)),
-            )
-            for rows in shown
-            for later, row in enumerate(rows)
-        ],
-        ("Player", "Information set", "Reach", "Action", "Probability", "Value", "Regret"),
+        [_shown(row, first=not later) for rows in groups for later, row in enumerate(rows)], header
     )
-    if more:
+    if next(matching, None):
         say("There are more. Narrow them with --player and --match, or raise --limit.")
+
+
+def _shown(row: dict[str, Any], first: bool) -> list[object]:
+    head = (
+        [row["player"], shorten(row["information_set"]), number(row["reach"], 3)]
+        if first
+        else [""] * 3
+    )
+    return [
+        *head,
+        row["action"],
+        f"{row['probability']:.4f}",
+        number(row["value"]),
+        number(row["regret"]),
+    ]
 
 
 def export(
     source: Annotated[str, typer.Argument(metavar="RUN_OR_GAME", help="A run file, or a game.")],
     to: Annotated[Path, typer.Option(help="A run's strategy as .csv or .json; a game as .efg.")],
+    line: o.Line = None,
+    board: o.Board = "",
     game: o.OwnGame = None,
     max_histories: o.MaxHistories = None,
 ) -> None:
@@ -115,7 +142,9 @@ def export(
     check_writable(to, (".csv", ".json", ".efg"))
     with showing_progress():
         if to.suffix.lower() != ".efg" or (Path(source).is_file() and is_archive(source)):
-            exporting.export(open_run(source, game, {}, to_look=True).result(), to)
+            exporting.export(
+                open_run(source, game, {}, to_look=True).result(), to, line=line or "", board=board
+            )
         else:
             exporting.export(load(source, max_histories=max_histories), to)
     say(f"Wrote {to}.")

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-_GAME_HELP = 'A built-in such as "bluff(sides=4)", x.efg, x.nfg, rules.py:name or openspiel:NAME.'
+_GAME_HELP = (
+    'A built-in such as "bluff(sides=4)", x.efg, x.nfg, spot.toml, rules.py:name or openspiel:NAME.'
+)
 _ALGORITHMS = (
-    "auto, cfr, cfr+, linear, dcfr, dcfr+, pcfr+, pdcfr+, hs-dcfr, hs-pcfr+, cs, es, os, as"
+    "auto, cfr, cfr+, linear, dcfr, dcfr+, pcfr+, pdcfr+, hs-dcfr, hs-pcfr+, cs, es, os, as, pcs"
 )
 
 
@@ -33,7 +35,8 @@ Nodes = Annotated[int | None, _count("Stop at this many nodes visited in all.")]
 Seconds = Annotated[float | None, Option(help="Stop after this many seconds.")]
 Seed = Annotated[int, Option(help="With one thread, a sampled run repeats exactly.")]
 Threads = Annotated[
-    int | None, Option(help="Threads that share a sampler's tables; its runs then vary.")
+    int | None,
+    Option(help="Threads over cards, or sharing a sampler's tables (whose runs then vary)."),
 ]
 Lock = Annotated[Path | None, Option(help="A strategy table or run whose play is held fixed.")]
 LockPlayer = Annotated[list[int] | None, Option(help="Lock only this player's part of --lock.")]
@@ -53,6 +56,13 @@ MaxHistories = Annotated[int | None, _count("The largest game that may be listed
 Port = Annotated[int, Option(min=0, max=65535, help="The page's port; 0 takes any free one.")]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the page.")]
 Report = Annotated[Path | None, Option(help="Write the charts into one .html file.")]
+Precision = Annotated[
+    int | None, Option(help="32 or 64 bits, for a public tree.  [default: by size]")
+]
+Line = Annotated[
+    str | None, Option(help='In a public game, the actions and cards so far: "x b50 c 2h".')
+]
+Board = Annotated[str, Option(help="The cards to come, if they are not in --line.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Plot = Annotated[Path | None, Option(help="Draw a figure: .png, .svg or .pdf.")]
 

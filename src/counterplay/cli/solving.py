@@ -40,6 +40,7 @@ def solve(
     checkpoint_seconds: o.CheckpointSeconds = None,
     measure_every: o.MeasureEvery = None,
     memory_gb: o.MemoryGb = None,
+    precision: o.Precision = None,
     max_histories: o.MaxHistories = None,
     track_regret: Annotated[
         bool, typer.Option("--track-regret", help="Keep true regret too.")
@@ -127,7 +128,7 @@ def _new_solver(arguments: dict[str, Any]) -> "Solver":
     from counterplay.runs.strategies import read_profile
 
     start = time.perf_counter()
-    names = ("updates", "seed", "track_regret", "lock", *_CHANGEABLE, *_LIMITS)
+    names = ("updates", "seed", "track_regret", "precision", "lock", *_CHANGEABLE, *_LIMITS)
     settings, _ = split_arguments(o.given(arguments, *names))
     game = load(arguments["game"], max_histories=arguments["max_histories"])
     if players := arguments["lock_player"]:

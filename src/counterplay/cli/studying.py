@@ -35,6 +35,7 @@ def evaluate(
     as_json: o.Json = False,
 ) -> None:
     """Give a strategy's exact values, what best responses gain on it, and where."""
+    from counterplay.analysis.treeplex import MOST_ANALYSED
     from counterplay.formats.loading import load
     from counterplay.runs import strategies
 
@@ -42,7 +43,10 @@ def evaluate(
         loaded = load(game, max_histories=max_histories)
         profile = strategies.seated(loaded, strategy, against, player)
         worth = strategies.evaluate(loaded, profile)
-        exploits = strategies.exploits(loaded, profile, top=top) if worth.gains and top else []
+        small = profile._infosets.size <= MOST_ANALYSED
+        exploits = (
+            strategies.exploits(loaded, profile, top=top) if worth.gains and top and small else []
+        )
     failure = loaded._recall_failure
     notes = [f"Best responses need perfect recall, and {failure}."] if failure else []
     if as_json:

@@ -12,18 +12,20 @@ from counterplay.formats import openspiel
 from counterplay.formats.files import read_text
 from counterplay.formats.gambit.efg import read_efg
 from counterplay.formats.gambit.nfg import read_nfg
+from counterplay.formats.spot_file import read_spot
 from counterplay.games import BUILT_IN
 from counterplay.model.builder import MAX_HISTORIES
 from counterplay.model.game import Game, RulesGame
-from counterplay.specs import parse_spec, whole_number
+from counterplay.specs import check_parameters, parse_spec, whole_number
 
 GameLike = Any  # a Game, its name or path, or a pyspiel game
-READERS = {".efg": read_efg, ".nfg": read_nfg}
+SUFFIXES = (".efg", ".nfg", ".toml")
 _RULES_FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL)
 
 
 def load(game: GameLike, *, max_histories: int | None = None) -> Game:
-    """A game from `"leduc(players=3)"`, `"x.efg"`, `"x.nfg"`, `"rules.py:name"`,
+    """A game from `"leduc(players=3)"`, `"x.efg"`, `"x.nfg"`, `"spot.toml"`,
+    `"rules.py:name"`,
     `"openspiel:kuhn_poker"` or a pyspiel game.
 
     `max_histories` raises or lowers the limit on the size of a game that may be listed.
@@ -32,7 +34,7 @@ def load(game: GameLike, *, max_histories: int | None = None) -> Game:
     if max_histories is not None:
         limit = whole_number("max_histories", max_histories, 1, 2**31 - 1)
     loaded = game if isinstance(game, Game) else _find(game, limit)
-    if max_histories is not None:
+    if max_histories is not None and loaded._public is None:
         loaded._list(limit)
     return loaded
 
@@ -48,12 +50,12 @@ def _find(game: GameLike, limit: int) -> Game:
         return openspiel.OpenSpielGame(
             openspiel.open_game(text.removeprefix(openspiel.PREFIX)), limit
         )
-    if Path(text).suffix.lower() in READERS:
+    if Path(text).suffix.lower() in SUFFIXES:
         return game_from_text(read_text(text), text, limit)
     if rules := _RULES_FILE.fullmatch(text):
         return _from_rules_file(Path(rules[1]), rules[2])
     if re.fullmatch(r"[^(]*[./\\][^(]*", text):
-        raise CounterplayError(f"{text} is not a game file: those end in .efg, .nfg or .py.")
+        raise CounterplayError(f"{text} is not a game file: those end in .efg, .nfg, .toml or .py.")
     return built_in(text)
 
 
@@ -66,8 +68,12 @@ def built_in(text: str) -> RulesGame:
 
 def game_from_text(text: str, path: str, max_histories: int) -> Game:
     """The first word of a Gambit file says which kind it is, whatever the file is called."""
-    reader = READERS.get(f".{text.lstrip()[:3].lower()}") or READERS[Path(path).suffix.lower()]
-    return Game(Path(path).name, reader(text, path, max_histories))
+    if Path(path).suffix.lower() == ".toml":
+        return read_spot(text, path)
+    kind = text.lstrip()[:3] if text.lstrip()[:3] in ("EFG", "NFG") else path[-3:].upper()
+    return Game(
+        Path(path).name, (read_efg if kind == "EFG" else read_nfg)(text, path, max_histories)
+    )
 
 
 def _from_rules_file(path: Path, spec: str | None) -> Game:
@@ -77,14 +83,17 @@ def _from_rules_file(path: Path, spec: str | None) -> Game:
         0, str(path.resolve().parent)
     )  # as for a script, its neighbours can be imported
     names = runpy.run_path(str(path), run_name=f"rules_{path.stem}")
-    games = {name: thing for name, thing in names.items() if isinstance(thing, RulesGame)}
+    games = {name: thing for name, thing in names.items() if isinstance(thing, Game)}
     if not spec and len(games) != 1:
         raise CounterplayError(
             f"Say which game, as {path}:name. It has: {', '.join(games) or 'none'}."
         )
     name, parameters = parse_spec(spec or next(iter(games)))
     if name in games:
-        return games[name](**parameters)
+        if isinstance(found := games[name], RulesGame):
+            return found(**parameters)
+        check_parameters(name, parameters, {})
+        return found
     if name in names:
         raise CounterplayError(f"{path}: {name} is not a game. Put @counterplay.game() above it.")
     raise CounterplayError(f"{path}: {unknown('game', name, games)}")

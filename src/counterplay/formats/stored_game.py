@@ -1,5 +1,6 @@
 """A game inside a run file: all of a listed one, and only the name and identity of another."""
 
+import warnings
 from dataclasses import asdict
 from typing import Any
 
@@ -9,19 +10,22 @@ from counterplay.errors import CounterplayError
 from counterplay.formats.archive import Arrays, blaming, pack_json, unpack_json
 from counterplay.formats.files import PathLike
 from counterplay.formats.loading import GameLike, built_in, load
+from counterplay.model.builder import MAX_HISTORIES
 from counterplay.model.game import MOST_PLAYERS, Game, RulesGame, Traits
 from counterplay.model.infosets import ListedInfosets
 from counterplay.model.names import CHANCE, GivenNames, Views
 from counterplay.model.tree import TERMINAL, Lottery, Tree
+from counterplay.poker.spot import Spot
 from counterplay.specs import whole_number
 
 
 def store_game(game: Game) -> tuple[dict[str, Any], Arrays]:
     """The game's part of the manifest, and its arrays."""
-    tree = game._list()
+    tree = None if game._public else game._list()
     entry = {
         "name": game.name,
-        "form": "native" if tree is None else "listed",
+        "form": "public" if game._public else "native" if tree is None else "listed",
+        "spot": game.spec if isinstance(game, Spot) else None,
         "built_in": isinstance(game, RulesGame) and game._built_in,
         "identity": game._identity,
         "traits": asdict(game._traits),
@@ -44,26 +48,31 @@ def restore_game(path: PathLike, manifest: dict[str, Any], arrays: Arrays, given
     """The stored game, or `given` once it has proved to be the same."""
     with blaming(path):
         entry = manifest["game"]
-        name, identity, native = str(entry["name"]), entry["identity"], entry["form"] == "native"
+        name, identity, form = str(entry["name"]), entry["identity"], entry["form"]
         game: Game | None = None
-        if given is None and not native:
+        if given is None and form == "listed":
             game = Game(name, _restore_tree(arrays), _traits(**entry["traits"]))
             if game._identity != identity:
                 raise ValueError("its game is not the one that was solved")
             return game
+        if entry["spot"] is not None:  # as stored, since its tables depend on how suits were merged
+            with warnings.catch_warnings(action="ignore"):
+                game = Spot(entry["spot"], name)
         if given is None and entry["built_in"]:
-            game = built_in(name)
-        histories = 0 if native else len(arrays["tree_actor"])
-    if game is None and given is None:
+            given = built_in(name)
+        histories = len(arrays["tree_actor"]) if form == "listed" else 0
+    if game is not None and (given is None or (given := load(given))._identity == identity):
+        given = game
+    if given is None:
         raise CounterplayError(
             f"{path} is a run of your own rules, {name}, and a run file never loads code. "
             "Name them with --game rules.py:name (game= in Python)."
         )
-    game = game or load(given)
-    if native and isinstance(game, RulesGame) and game._definition.native:
+    game = load(given)
+    if form == "native" and isinstance(game, RulesGame) and game._definition.native:
         game = game._unlisted()
-    elif isinstance(game, RulesGame) and histories > 1_000_000:
-        game._list(histories)  # it may have been solved under a raised limit
+    elif histories > MAX_HISTORIES:
+        game._list(histories)  # it was solved under a raised limit
     if game._identity != identity:
         raise CounterplayError(
             f"{path} is a run of {name}, and {game.name} as it is now is another game: its moves, "

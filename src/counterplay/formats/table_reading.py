@@ -33,7 +33,7 @@ def parse_table(text: str, name: str) -> Any:
     long_form = isinstance(rows, list) and (
         rows is not document or "player" in str(rows[:1]).lower()
     )
-    return _collect(_json_records(rows, name), name) if long_form else document
+    return _collect(_json_records(rows or [], name), name) if long_form else document
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -3,19 +3,8 @@
 import csv
 import json
 import re
-from collections.abc import Iterable
-from typing import IO, Any, NamedTuple
-
-
-class TableRow(NamedTuple):
-    player: int
-    information_set: str
-    action: str
-    probability: float
-    reach: float | None  # the probability that play arrives at the information set
-    value: float | None  # the player's expected payoff from the action, given that it does
-    regret: float | None  # the solver's cumulative regret for the action
-
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
 
 # What a spreadsheet would run, trim, or turn into a number, a date or a truth value.
 _NOT_TEXT = re.compile(
@@ -41,8 +30,8 @@ def write_csv(file: IO[str], header: Iterable[str], rows: Iterable[Iterable[Any]
     )
 
 
-def write_json(file: IO[str], game: str, rows: Iterable[TableRow]) -> None:
+def write_json(file: IO[str], game: str, rows: Iterable[Mapping[str, Any]]) -> None:
     file.write(f'{{"game": {json.dumps(game)}, "rows": [')
     for number, row in enumerate(rows):
-        file.write(("," if number else "") + "\n" + json.dumps(row._asdict()))
+        file.write(("," if number else "") + "\n" + json.dumps(row))
     file.write("\n]}\n")

@@ -2,10 +2,11 @@
 
 from counterplay.games.bluff import bluff
 from counterplay.games.goofspiel import goofspiel
+from counterplay.games.holdem2 import holdem2
 from counterplay.games.kuhn import kuhn
 from counterplay.games.leduc import leduc
 from counterplay.games.nolimit import nolimit
 
-BUILT_IN = {game.name: game for game in (kuhn, leduc, bluff, goofspiel, nolimit)}
+BUILT_IN = {game.name: game for game in (kuhn, leduc, bluff, goofspiel, nolimit, holdem2)}
 
-__all__ = ["bluff", "goofspiel", "kuhn", "leduc", "nolimit"]
+__all__ = ["bluff", "goofspiel", "holdem2", "kuhn", "leduc", "nolimit"]

@@ -1,6 +1,7 @@
 from counterplay.errors import CounterplayError
-from counterplay.model.game import game
-from counterplay.model.helpers import helper, labeller
+from counterplay.games.bluff_public import bid_names, public_form
+from counterplay.model.game import game, with_public_form
+from counterplay.model.helpers import helper
 from counterplay.model.table import Table
 from counterplay.specs import whole_number
 
@@ -16,6 +17,7 @@ def check(dice: int, opponent_dice: int | None, sides: int) -> None:
             raise CounterplayError(f"bluff: {count} dice of {sides} sides are too many for a hand.")
 
 
+@with_public_form(public_form)
 @game(players=2, native=True, algorithm="dcfr", check=check)
 def bluff(
     table: Table, dice: int = 1, opponent_dice: int | None = None, sides: int = 6
@@ -57,8 +59,3 @@ def matching(hand: int, dice: int, face: int, sides: int) -> int:
     base = dice + 1
     wild: int = hand // base ** (sides - 1)
     return wild if face == sides - 1 else wild + hand // base**face % base
-
-
-@labeller
-def bid_names(bids: int, sides: int) -> list[str]:
-    return [f"{bid // sides + 1}x{bid % sides + 1}" for bid in range(bids)] + ["liar"]

@@ -1,16 +1,28 @@
-from counterplay.model.game import game
-from counterplay.model.helpers import helper, labeller
+import numpy as np
+
+from counterplay.games.whole_raises import CALL, FOLD, bets, betting_round, names
+from counterplay.model.game import game, with_public_form
+from counterplay.model.public.matrices import Board, MatrixChance
+from counterplay.model.public.nodes import End
+from counterplay.model.public.tree import PublicTree
 from counterplay.model.table import Table
 from counterplay.specs import whole_number
-
-FOLD, CHECK, CALL = 0, 1, 2  # any larger option is the total to raise to
 
 
 def check(stack: int, cards: int) -> None:
     whole_number("nolimit: stack", stack, 3, 60)
-    whole_number("nolimit: cards", cards, 1, 10_000)
+    whole_number("nolimit: cards", cards, 1, 1000)
 
 
+def public_form(stack: int, cards: int) -> PublicTree:
+    """The same game, solved with a vector over cards."""
+    deck = np.arange(1, cards + 1)
+    board = Board([deck.tolist()] * 2, payoffs={"showdown": np.sign(np.subtract.outer(deck, deck))})
+    betting = betting_round(stack, lambda level: End(level, "showdown"))(0, 1, 2)
+    return PublicTree(f"nolimit(stack={stack})", betting, MatrixChance(board))
+
+
+@with_public_form(public_form)
 @game(players=2, native=True, big_blind=2, algorithm="dcfr+", check=check)
 def nolimit(table: Table, stack: int = 30, cards: int = 5) -> tuple[int, int]:
     """One round of no-limit poker: one card each, blinds of 1 and 2, every whole raise."""
@@ -31,15 +43,3 @@ def nolimit(table: Table, stack: int = 30, cards: int = 5) -> tuple[int, int]:
             net = level if first > second else -level if first < second else 0
             return net, -net
         player = 1 - player
-
-
-@helper
-def bets(own: int, level: int, last_raise: int, stack: int) -> int:
-    """The legal options as a bit mask. An all-in is legal even when it is a short raise."""
-    raises = (2 << stack) - (1 << min(level + last_raise, stack)) if level < stack else 0
-    return raises | (1 << CHECK if own == level else 1 << FOLD | 1 << CALL)
-
-
-@labeller
-def names(stack: int) -> list[str]:
-    return ["fold", "check", "call", *(f"r{total}" for total in range(CALL + 1, stack + 1))]

@@ -27,6 +27,11 @@ OPTIONS: dict[str, Any] = {
 }
 
 
+def record(**fields: Any) -> np.dtype[np.void]:
+    """The type of an array of structs. In a kernel, an element is a bare pointer."""
+    return np.dtype(list(fields.items()), align=True)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It works in place, without the GIL."""
     compiled = numba.njit(nogil=True, **OPTIONS)(function)

@@ -1,7 +1,6 @@
-"""Eight float64 lanes as one value in a kernel.
+"""One cache line of floats as one value in a kernel: 8 lanes of float64, or 16 of float32.
 
-LLVM lowers the type to whatever vectors the CPU has. The arithmetic is plain IEEE, lane by lane,
-so results are the same on every CPU.
+LLVM lowers the type to whatever vectors the CPU has. The arithmetic is plain IEEE, lane by lane.
 """
 
 import operator
@@ -13,105 +12,154 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from counterplay.jit.kernels import Floats
 from counterplay.jit.pointers import element
 
-LANES = 8
+LANES = 8  # of float64
 Vector = Any  # what the functions below return; it exists only in compiled code
 
-_LLVM_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+class VectorType(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype, self.lanes = dtype, 512 // dtype.bitwidth
+        super().__init__(f"Vector({dtype})")
+
+    @property
+    def llvm(self) -> Any:
+        return ir.VectorType(ir.DoubleType() if self.lanes == LANES else ir.FloatType(), self.lanes)
 
 
-class _VectorType(types.Type):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__("Vector")
-
-
-@register_model(_VectorType)
+@register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _LLVM_VECTOR)
+        super().__init__(manager, numba_type, numba_type.llvm)
 
 
-_VECTOR = _VectorType()
-
-
-def aligned_zeros(size: int) -> Floats:
+def aligned_zeros(size: int, dtype: Any = np.float64) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector straddles two."""
-    block = np.zeros(size + LANES)
-    start = -block.ctypes.data % 64 // 8
+    block = np.zeros(size + 16, dtype)
+    start = -block.ctypes.data % 64 // block.itemsize
     return block[start : start + size]
 
 
-def _lane(number: int) -> Any:
-    return ir.IntType(32)(number)
+def _lanes(numbers: Any) -> Any:
+    return ir.VectorType(ir.IntType(32), len(numbers))(list(numbers))
 
 
-def _vector_at(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    start = element(context, builder, signature.args, values, LANES)
-    return builder.bitcast(start, _LLVM_VECTOR.as_pointer())
+def _vector_at(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
+    vector = VectorType(kinds[0].dtype)
+    start = element(context, builder, kinds, values, vector.lanes)
+    return builder.bitcast(start, vector.llvm.as_pointer())
 
 
 def _indexed(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
     """The addresses of array[indices[start + lane]] for the arguments (array, indices, start)."""
     array, indices, _ = signature.args[:3]
-    start = element(context, builder, signature.args[1:], values[1:], LANES)
-    positions = [builder.load(builder.gep(start, [_lane(lane)])) for lane in range(LANES)]
+    lanes = VectorType(array.dtype).lanes
+    start = element(context, builder, signature.args[1:], values[1:], lanes)
+    positions = [builder.load(builder.gep(start, [ir.IntType(32)(n)])) for n in range(lanes)]
     return [element(context, builder, (array, indices.dtype), (values[0], p)) for p in positions]
+
+
+def _broadcast(_context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    vector = signature.return_type
+    one = builder.insert_element(vector.llvm(ir.Undefined), values[0], ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, _lanes([0] * vector.lanes))
+
+
+@intrinsic
+def _lanes_of(_typing: Any, array: Any) -> Any:
+    lanes = VectorType(array.dtype).lanes
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, lanes)
 
 
 @intrinsic
 def _load(_typing: Any, array: Any, start: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_vector_at(context, builder, signature, values), align=8)
+        return builder.load(_vector_at(context, builder, signature.args, values), align=4)
 
-    return _VECTOR(array, start), emit
+    return VectorType(array.dtype)(array, start), emit
 
 
 @intrinsic
-def _store(_typing: Any, array: Any, start: Any, vector: Any) -> Any:
+def _store(_typing: Any, array: Any, start: Any, _vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _vector_at(context, builder, signature, values), align=8)
+        builder.store(values[2], _vector_at(context, builder, signature.args, values), align=4)
 
-    return types.void(array, start, vector), emit
+    return types.void(array, start, VectorType(array.dtype)), emit
 
 
 @intrinsic
 def _splat(_typing: Any, _number: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        one = builder.insert_element(_LLVM_VECTOR(ir.Undefined), values[0], _lane(0))
-        return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), LANES)(None))
+    return VectorType(types.float64)(types.float64), _broadcast
 
-    return _VECTOR(types.float64), emit
+
+@intrinsic
+def _splat_like(_typing: Any, _number: Any, array: Any) -> Any:
+    return VectorType(array.dtype)(array.dtype, array), _broadcast
 
 
 @intrinsic
 def _gather(_typing: Any, array: Any, indices: Any, start: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = _LLVM_VECTOR(ir.Undefined)
+        vector = signature.return_type.llvm(ir.Undefined)
         for lane, address in enumerate(_indexed(context, builder, signature, values)):
-            vector = builder.insert_element(vector, builder.load(address), _lane(lane))
+            vector = builder.insert_element(vector, builder.load(address), ir.IntType(32)(lane))
         return vector
 
-    return _VECTOR(array, indices, start), emit
+    return VectorType(array.dtype)(array, indices, start), emit
 
 
 @intrinsic
 def _scatter_add(_typing: Any, array: Any, indices: Any, start: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         for lane, address in enumerate(_indexed(context, builder, signature, values)):
-            term = builder.extract_element(values[3], _lane(lane))
+            term = builder.extract_element(values[3], ir.IntType(32)(lane))
             builder.store(builder.fadd(builder.load(address), term), address)
 
     return types.void(array, indices, start, vector), emit
 
 
 @intrinsic
+def _transpose(_typing: Any, source: Any, _a: Any, _b: Any, target: Any, _c: Any, _d: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        def row(number: int, array: Any, start: Any, stride: Any) -> Any:
+            index = builder.add(start, builder.mul(stride, stride.type(number)))
+            return _vector_at(context, builder, (source, types.intp), (array, index))
+
+        lanes = VectorType(source.dtype).lanes
+        half = lanes // 2
+        rows = [builder.load(row(number, *values[:3]), align=4) for number in range(lanes)]
+        zips = [_lanes([at + n // 2 + lanes * (n % 2) for n in range(lanes)]) for at in (0, half)]
+        for _ in range(
+            half.bit_length()
+        ):  # each perfect shuffle rotates an element's index by a bit
+            rows = [
+                builder.shuffle_vector(rows[n], rows[n + half], z)
+                for n in range(half)
+                for z in zips
+            ]
+        for number, vector in enumerate(rows):
+            builder.store(vector, row(number, *values[3:]), align=4)
+
+    return types.void(source, types.intp, types.intp, target, types.intp, types.intp), emit
+
+
+@intrinsic
 def _if_positive(_typing: Any, test: Any, then: Any, otherwise: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", values[0], _LLVM_VECTOR(None)), *values[1:])
+        return builder.select(builder.fcmp_ordered(">", values[0], test.llvm(None)), *values[1:])
 
-    return _VECTOR(test, then, otherwise), emit
+    return test(test, then, otherwise), emit
+
+
+@intrinsic
+def _if_signed(_typing: Any, test: Any, then: Any, otherwise: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        words = ir.VectorType(ir.IntType(test.dtype.bitwidth), test.lanes)
+        signed = builder.icmp_signed("<", builder.bitcast(values[0], words), words(None))
+        return builder.select(signed, *values[1:])
+
+    return test(test, then, otherwise), emit
 
 
 @intrinsic
@@ -119,19 +167,19 @@ def _maximum(_typing: Any, left: Any, right: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *values), *values)
 
-    return _VECTOR(left, right), emit
+    return left(left, right), emit
 
 
 def _define(instruction: str, *operators: Any) -> None:
     def typer(left: Any, right: Any) -> Any:
-        return _VECTOR if left == right == _VECTOR else None
+        return left if isinstance(left, VectorType) and left == right else None
 
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return getattr(builder, instruction)(*values)
 
     for symbol in operators:
         type_callable(symbol)(lambda _context: typer)
-        lower_builtin(symbol, _VectorType, _VectorType)(emit)
+        lower_builtin(symbol, VectorType, VectorType)(emit)
 
 
 _define("fadd", operator.add, operator.iadd)
@@ -139,10 +187,15 @@ _define("fsub", operator.sub)
 _define("fmul", operator.mul)
 _define("fdiv", operator.truediv)
 
-load: Callable[[Any, Any], Vector] = _load  # array[start : start + LANES]
+lanes_of: Callable[[Any], int] = _lanes_of  # a constant, from the array's type
+load: Callable[[Any, Any], Vector] = _load  # array[start : start + lanes]
 store: Callable[[Any, Any, Vector], None] = _store
-splat: Callable[[Any], Vector] = _splat  # one number in every lane
-gather: Callable[[Any, Any, Any], Vector] = _gather  # array[indices[start : start + LANES]]
+splat: Callable[[Any], Vector] = _splat  # one float64 in every lane
+splat_like: Callable[[Any, Any], Vector] = _splat_like  # one number, in the type of an array
+gather: Callable[[Any, Any, Any], Vector] = _gather  # array[indices[start : start + lanes]]
 scatter_add: Callable[[Any, Any, Any, Vector], None] = _scatter_add  # repeated indices add up
+# A square of lanes × lanes, from (array, start, stride) to (array, start, stride), in registers.
+transpose: Callable[[Any, Any, Any, Any, Any, Any], None] = _transpose
 if_positive: Callable[[Vector, Vector, Vector], Vector] = _if_positive
+if_signed: Callable[[Vector, Vector, Vector], Vector] = _if_signed  # negative, or -0.0
 maximum: Callable[[Vector, Vector], Vector] = _maximum

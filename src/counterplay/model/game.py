@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,13 +10,20 @@ import cloudpickle
 
 from counterplay.errors import CounterplayError, TooLargeError
 from counterplay.model.builder import MAX_HISTORIES
+from counterplay.model.infosets import Infosets
 from counterplay.model.listing import list_rules
+from counterplay.model.public.tree import PublicTree
 from counterplay.model.rules import Rules
 from counterplay.model.sequence_form import SequenceForm
 from counterplay.model.survey import Survey, survey
 from counterplay.model.tree import Tree
 from counterplay.specs import check_parameters, defaults_of, format_spec, whole_number
 
+_REBUILT = (
+    "_form",
+    "_rules",
+    "_unmerged",
+)  # what a game that is sent to another process leaves behind
 MOST_PLAYERS = 60  # an audience is a bit mask in compiled rules
 
 
@@ -55,11 +62,35 @@ class Game:
     _why_unlisted = ""
 
     @property
+    def _public(self) -> PublicTree | None:
+        return None
+
+    @property
+    def _unmerged(self) -> "Game":
+        """The same game, in which no board stands for another."""
+        return self
+
+    @property
+    def _exact(self) -> bool:
+        """Whether the whole game is at hand, for traversals and best responses."""
+        return (self._public or self._list()) is not None
+
+    @property
+    def _whole(self) -> PublicTree | Tree:
+        return self._public or self._tree
+
+    @property
+    def _infosets(self) -> Infosets:
+        return self._whole.infosets
+
+    @property
     def _recall_failure(self) -> str | None:
-        return self._tree.recall_failure
+        return None if self._public else self._tree.recall_failure
 
     @cached_property
-    def _form(self) -> SequenceForm:
+    def _form(self) -> PublicTree | SequenceForm:
+        if self._public is not None:
+            return self._public
         if failure := self._recall_failure:
             raise CounterplayError(
                 f"{self.name} does not have perfect recall, which CFR and best responses need: "
@@ -68,9 +99,9 @@ class Game:
         return SequenceForm(self._tree)
 
     @property
-    def _facts(self) -> Tree | Survey:
+    def _facts(self) -> PublicTree | Tree | Survey:
         """Whichever knows the game's `identity`, `constant_sum` and `payoff_range`."""
-        return self._tree
+        return self._whole
 
     @property
     def _identity(self) -> str:
@@ -105,7 +136,11 @@ class RulesGame(Game):
 
     def __getstate__(self) -> bytes:
         # The decorator has taken the function's name, so plain pickle cannot find the function.
-        state = {key: value for key, value in vars(self).items() if key not in ("_form", "_rules")}
+        state = {
+            k: v
+            for k, v in vars(self).items()
+            if k not in _REBUILT and not isinstance(v, PublicTree)
+        }
         return cloudpickle.dumps(state)
 
     def __setstate__(self, state: bytes) -> None:
@@ -116,12 +151,24 @@ class RulesGame(Game):
         """An information set is all that its player has seen and done, so nothing is forgotten."""
 
     @cached_property
+    def _public(self) -> PublicTree | None:
+        if self._definition.public is None:
+            return None
+        try:
+            return self._definition.public(**self.parameters)
+        except TooLargeError as error:
+            if not self._definition.native:
+                raise
+            self._refused_at, self._why_unlisted = 1, str(error)
+            return None
+
+    @cached_property
     def _survey(self) -> Survey:
         return survey(self._rules)
 
     @property
-    def _facts(self) -> Tree | Survey:
-        return self._list() or self._survey
+    def _facts(self) -> PublicTree | Tree | Survey:
+        return self._public or self._list() or self._survey
 
     @property
     def _built_in(self) -> bool:
@@ -130,6 +177,7 @@ class RulesGame(Game):
     def _unlisted(self) -> "RulesGame":
         """The same native game, to be sampled whatever its size."""
         game = self()
+        vars(game)["_public"] = None
         game._refused_at, game._why_unlisted = 1, f"{self.name} was too large to list."
         return game
 
@@ -165,6 +213,12 @@ class Definition:
     native: bool
     check: Callable[..., None] | None
     traits: Traits
+    public: Callable[..., PublicTree] | None = None  # the same game in the faster form
+
+
+def with_public_form(build: Callable[..., PublicTree]) -> Callable[[RulesGame], RulesGame]:
+    """`build` takes the game's parameters."""
+    return lambda game: RulesGame(replace(game._definition, public=build), {})
 
 
 def game(

@@ -1,22 +1,31 @@
 """Information sets, and the flat tables that hold one number for each of their actions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from counterplay.jit.kernels import Floats, Integers, kernel
+from counterplay.jit.kernels import Floats, Integers, inline, kernel
 from counterplay.model.names import Names
+
+
+class Watch(NamedTuple):
+    """The information sets that the convergence indicator looks at."""
+
+    first: Integers  # [those + 1] into `cells`
+    cells: Integers
+    copies: Integers  # [cells] how many information sets each one stands for
 
 
 class Infosets(ABC):
     """The layout of every table: information set i owns the cells first[i]:first[i + 1]."""
 
-    def __init__(self, players: int, owner: Integers, first: Integers) -> None:
-        self.players = players
-        self.owner = owner  # [infosets] the player who decides
-        self.first = first  # [infosets + 1]
+    players: int
+    owner: Integers  # [infosets] the player who decides
+    first: Integers  # [infosets + 1]
+    watch: Watch | None = None  # None for all of them
 
     def __len__(self) -> int:
         return len(self.owner)
@@ -45,8 +54,14 @@ class Infosets(ABC):
     def cells(self, infoset: int) -> slice:
         return slice(int(self.first[infoset]), int(self.first[infoset + 1]))
 
+    def player(self, infoset: int) -> int:
+        return int(self.owner[infoset])
+
     def of_player(self, player: int) -> Integers:
         return np.flatnonzero(self.owner == player)
+
+    def named(self, player: int) -> Iterator[tuple[str, int]]:
+        return ((self.name(infoset), infoset) for infoset in self.of_player(player))
 
     def counts(self) -> list[int]:
         return [int(np.count_nonzero(self.owner == player)) for player in range(self.players)]
@@ -61,9 +76,9 @@ class Infosets(ABC):
     def largest(self, per_cell: Floats) -> Floats:
         return np.maximum.reduceat(per_cell, self.first[:-1])
 
-    def normalise(self, weights: Floats) -> Floats:
+    def normalise(self, weights: Floats, out: Floats | None = None) -> Floats:
         """Probabilities in proportion to the positive weights; uniform where there are none."""
-        probabilities = np.empty(self.size)
+        probabilities = np.empty(self.size) if out is None else out
         _normalise(self.first, np.ascontiguousarray(weights), probabilities)
         return probabilities
 
@@ -77,8 +92,8 @@ class ListedInfosets(Infosets):
     def __init__(
         self, players: int, owner: Sequence[int], actions: Sequence[tuple[str, ...]], names: Names
     ) -> None:
-        first = np.cumsum([0, *map(len, actions)], dtype=np.int64)
-        super().__init__(players, np.array(owner, np.int64), first)
+        self.players, self.owner = players, np.array(owner, np.int64)
+        self.first = np.cumsum([0, *map(len, actions)], dtype=np.int64)
         self.labels = actions
         self.names = names
 
@@ -95,9 +110,13 @@ class ListedInfosets(Infosets):
 @kernel
 def _normalise(first: Integers, weights: Floats, probabilities: Floats) -> None:
     for infoset in range(len(first) - 1):
-        cells = range(np.uint64(first[infoset]), np.uint64(first[infoset + 1]))
-        total = 0.0
-        for cell in cells:
-            total += max(weights[cell], 0.0)
-        for cell in cells:
-            probabilities[cell] = max(weights[cell], 0.0) / total if total > 0 else 1 / len(cells)
+        normalise_cells(weights, first[infoset], first[infoset + 1], probabilities)
+
+
+@inline
+def normalise_cells(weights: Floats, start: int, end: int, probabilities: Floats) -> None:
+    cells, total = range(np.uint64(start), np.uint64(end)), 0.0
+    for cell in cells:
+        total += max(weights[cell], 0.0)
+    for cell in cells:
+        probabilities[cell] = max(weights[cell], 0.0) / total if total > 0 else 1 / len(cells)

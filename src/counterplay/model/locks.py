@@ -2,18 +2,14 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from counterplay.jit.kernels import Floats
-from counterplay.model.infosets import Infosets
-from counterplay.model.sequence_form import Mask
+from counterplay.jit.kernels import Floats, Integers
 
 
 class Locks(NamedTuple):
-    """Tables that grow meet their locked information sets first, so these may be a prefix."""
+    infosets: Integers
+    cells: Integers  # theirs, in that order
+    probabilities: Floats  # one for each of `cells`
 
-    probabilities: Floats  # [cells] uniform where play is free
-    locked: Mask  # [infosets]
-
-    def cells(self, infosets: Infosets) -> np.ndarray:
-        return np.flatnonzero(np.repeat(self.locked, infosets.widths[: len(self.locked)]))
+    def applied_to(self, table: Floats) -> Floats:
+        table[self.cells] = self.probabilities
+        return table

@@ -10,10 +10,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from counterplay.errors import CounterplayError, UnknownNameError, unknown
-from counterplay.jit.kernels import Floats
 from counterplay.model.infosets import Infosets
+from counterplay.model.locks import Locks
 from counterplay.model.names import label_of
-from counterplay.model.sequence_form import Mask
 from counterplay.text import shorten
 
 Row = Mapping[Any, float] | Sequence[float]
@@ -32,7 +31,7 @@ def check_player(player: object, players: int) -> int:
 
 
 def unknown_infoset(infosets: Infosets, player: int, name: str) -> UnknownNameError:
-    some = [infosets.name(infoset) for infoset in islice(infosets.of_player(player), 1000)]
+    some = [known for known, _ in islice(infosets.named(player), 1000)]
     return UnknownNameError(f"Player {player}: {unknown('information set', name, some)}")
 
 
@@ -48,9 +47,11 @@ def entries(profile: PartialProfile, players: int) -> Iterator[tuple[int, str, R
             yield player, label_of(name), row
 
 
-def check_rows(infosets: Infosets, profile: PartialProfile) -> tuple[Floats, Mask]:
-    """The table of `profile`, uniform where it is silent, and which information sets it gives."""
-    probabilities, given = infosets.uniform(), np.zeros(len(infosets), bool)
+def check_rows(infosets: Infosets, profile: PartialProfile) -> Locks:
+    """The rows that `profile` gives, and where they belong."""
+    given: dict[int, None] = {}
+    cells: list[int] = []
+    probabilities: list[float] = []
     loose_names = cache(lambda: _loose_names(infosets))
     for player, name, row in entries(profile, infosets.players):
         infoset = infosets.find(player, name)
@@ -59,14 +60,17 @@ def check_rows(infosets: Infosets, profile: PartialProfile) -> tuple[Floats, Mas
         if infoset is None:
             raise unknown_infoset(infosets, player, name)
         try:
-            if given[infoset]:
+            if infoset in given:
                 raise CounterplayError("it is given twice.")
-            probabilities[infosets.cells(infoset)] = check_row(infosets.actions(infoset), row)
+            probabilities += check_row(infosets.actions(infoset), row)
         except CounterplayError as error:
             place = f"Player {player}, information set {shorten(name)!r}"
             raise CounterplayError(f"{place}: {error}") from None
-        given[infoset] = True
-    return probabilities, given
+        given[infoset] = None
+        cells += range(*infosets.cells(infoset).indices(infosets.size))
+    return Locks(
+        np.array(list(given), np.int64), np.array(cells, np.int64), np.array(probabilities)
+    )
 
 
 def check_row(actions: tuple[str, ...], row: Row) -> list[float]:

@@ -1,14 +1,12 @@
 """The sequence form of a listed game with perfect recall, for any number of players."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from counterplay.jit.kernels import Floats
+from counterplay.model.locks import Locks
 from counterplay.model.packing import Packing
 from counterplay.model.sweeps import fold_all, pay_all, realise_all
 from counterplay.model.tree import Tree
-
-Mask = NDArray[np.bool_]
 
 
 class SequenceForm(Packing):
@@ -31,20 +29,20 @@ class SequenceForm(Packing):
     def unpack(self, packed: Floats) -> Floats:
         return packed[self.slot]
 
-    def outside(self, locked: Mask | None) -> Floats:
+    def outside(self, locks: Locks | None) -> Floats:
         """For `fold`: respond best, except at the locked information sets."""
-        if locked is None:
+        if locks is None:
             return self._everywhere
         free = self._everywhere.copy()
-        free[self.seat[locked]] = 0
+        free[self.seat[locks.infosets]] = 0
         return free
 
-    def evaluate(self, strategy: Floats, locked: Mask | None) -> tuple[list[float], list[float]]:
+    def evaluate(self, strategy: Floats, locks: Locks | None) -> tuple[list[float], list[float]]:
         """Each player's value, and their best response's."""
         packed = self.pack(strategy, 1.0)
         payments = self._payments(packed)
         values = self._fold(payments.copy(), packed, self._nowhere)
-        return values, self._fold(payments, packed, self.outside(locked))
+        return values, self._fold(payments, packed, self.outside(locks))
 
     def action_values(self, strategy: Floats, respond: bool = False) -> Floats:
         """[cells] counterfactual values, if later own play follows `strategy` or responds best."""

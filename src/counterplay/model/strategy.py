@@ -3,6 +3,7 @@
 import html
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from counterplay.errors import CounterplayError, CounterplayWarning, UnknownName
 from counterplay.jit.kernels import Floats
 from counterplay.model.game import Game
 from counterplay.model.infosets import Infosets
+from counterplay.model.public.infosets import expand
 from counterplay.model.rows import PartialProfile, check_player, check_rows, unknown_infoset
 from counterplay.text import counted, printable, shorten
 
@@ -34,7 +36,7 @@ class Strategy(Sequence["PlayerStrategy"]):
 
     @classmethod
     def uniform(cls, game: Game) -> "Strategy":
-        return cls(game, game._tree.infosets, game._tree.infosets.uniform())
+        return cls(game, game._infosets, game._infosets.uniform())
 
     @classmethod
     def from_dict(cls, game: Game, profile: PartialProfile) -> "Strategy":
@@ -43,16 +45,17 @@ class Strategy(Sequence["PlayerStrategy"]):
         An action that is left out has probability 0. An information set that is left out plays
         uniformly, with a warning.
         """
-        infosets = game._tree.infosets
-        probabilities, given = check_rows(infosets, profile)
-        if missing := int(np.count_nonzero(~given)):
+        game = game._unmerged  # a user's rows need not be symmetric
+        infosets, given = game._infosets, check_rows(game._infosets, profile)
+        if missing := len(infosets) - len(given.infosets):
             warnings.warn(
-                f"The strategy leaves out {missing:,} of {counted(len(given), 'information set')}; "
+                f"The strategy leaves out {missing:,} of "
+                f"{counted(len(infosets), 'information set')}; "
                 "play there is uniform.",
                 CounterplayWarning,
                 stacklevel=2,
             )
-        return cls(game, infosets, probabilities)
+        return cls(game, infosets, given.applied_to(infosets.uniform()))
 
     def to_dict(self) -> dict[int, dict[str, dict[str, float]]]:
         return {player: dict(part._rows()) for player, part in enumerate(self)}
@@ -77,6 +80,19 @@ class Strategy(Sequence["PlayerStrategy"]):
             isinstance(other, Strategy)
             and self.game._identity == other.game._identity
             and np.array_equal(self._probabilities, other._probabilities)
+        )
+
+    @cached_property
+    def _action_values(self) -> Floats:
+        return self.game._form.action_values(self._probabilities)
+
+    def _unmerged(self) -> "Strategy":
+        """The same strategy, with a row of its own for every board."""
+        game = self.game._unmerged
+        if game is self.game:
+            return self
+        return Strategy(
+            game, game._infosets, expand(self._infosets, self._probabilities, game._infosets)
         )
 
     def _rows(self) -> Iterator[tuple[int, str, dict[str, float]]]:
@@ -120,10 +136,10 @@ class PlayerStrategy(Mapping[str, dict[str, float]]):
         self._player = player
 
     def __len__(self) -> int:
-        return len(self._infosets.of_player(self._player))
+        return self._infosets.counts()[self._player]
 
     def __iter__(self) -> Iterator[str]:
-        return map(self._infosets.name, self._infosets.of_player(self._player))
+        return (name for name, _ in self._infosets.named(self._player))
 
     def __contains__(self, name: Any) -> bool:
         return isinstance(name, str) and self._infosets.find(self._player, name) is not None
@@ -142,8 +158,8 @@ class PlayerStrategy(Mapping[str, dict[str, float]]):
         return dict(zip(self._infosets.actions(infoset), probabilities, strict=True))
 
     def _rows(self) -> Iterator[tuple[str, dict[str, float]]]:
-        for infoset in self._infosets.of_player(self._player):
-            yield self._infosets.name(infoset), self._row(infoset)
+        for name, infoset in self._infosets.named(self._player):
+            yield name, self._row(infoset)
 
     def __repr__(self) -> str:
         shown = dict(islice(self._rows(), _ROWS_SHOWN))
@@ -154,13 +170,13 @@ def format_row(row: Mapping[str, float]) -> str:
     return "  ".join(f"{action} {probability:.3f}" for action, probability in row.items())
 
 
-def probabilities_in(game: Game, strategy: Strategy) -> Floats:
-    """The table of `strategy`, once it is certain that it is laid out for `game`."""
+def fitted_to(game: Game, strategy: Strategy) -> Strategy:
+    """`strategy`, with a table for the whole of `game`."""
     if strategy.game is not game and strategy.game._identity != game._identity:
         raise CounterplayError(
             f"The strategy belongs to another game ({strategy.game.name}) than this {game.name}. "
             "To carry it over by name, pass strategy.to_dict()."
         )
-    if strategy._infosets is not strategy.game._tree.infosets:  # sampled before it was listed
-        return Strategy.from_dict(game, strategy.to_dict())._probabilities
-    return strategy._probabilities
+    if strategy._infosets is not strategy.game._infosets:  # sampled before it was listed
+        return Strategy.from_dict(game, strategy.to_dict())
+    return strategy

@@ -57,6 +57,10 @@ class Tree:
     def terminals(self) -> NDArray[np.intp]:
         return np.flatnonzero(self.actor == TERMINAL)
 
+    @property
+    def terminal_count(self) -> int:
+        return len(self.payoffs)
+
     @cached_property
     def constant_sum(self) -> bool:
         """Whether every play pays the same total, up to the rounding of its own payoffs."""
@@ -66,6 +70,10 @@ class Tree:
     @cached_property
     def payoff_range(self) -> float:
         return float(np.ptp(self.payoffs, axis=0).max())
+
+    @property
+    def payoff_bounds(self) -> tuple[Floats, Floats]:
+        return self.payoffs.min(axis=0), self.payoffs.max(axis=0)
 
     @cached_property
     def deals(self) -> int:

@@ -60,9 +60,9 @@ class Bound:
 
 def _why_not(solver: Solver) -> str | None:
     method = solver._method
-    if solver._monitor.locks is not None:
+    if solver._engine.locks is not None:
         return "Theorems 5 and 6 do not cover locked play, which cannot answer its regret."
-    if isinstance(method, Scheme):
+    if isinstance(method, Scheme) and solver.algorithm != "pcs":
         options = [
             name for name in ("linear", "baseline", "low_discrepancy") if getattr(method, name)
         ]

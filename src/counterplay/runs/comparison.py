@@ -57,7 +57,7 @@ class Comparison:
         self.budget = budget  # nodes, iterations or seconds
         self.points = points
         self.complete = complete  # False after Ctrl-C, when only finished runs count
-        self.measure = "exploitability" if game._list() is not None else "convergence_indicator"
+        self.measure = "exploitability" if game._exact else "convergence_indicator"
 
     def curves(self) -> dict[str, list[Summary]]:
         from scipy.special import stdtrit

@@ -2,25 +2,67 @@
 
 from typing import Any
 
+from counterplay.errors import TooLargeError
 from counterplay.model.game import Game
+from counterplay.model.public.nodes import Choice
+from counterplay.model.public.tree import PublicTree
+from counterplay.model.sequence_form import SequenceForm
+from counterplay.poker.spot import Spot
+from counterplay.runs.engines import check_memory, memory_needed
 from counterplay.runs.result import caveats
+from counterplay.runs.settings import Settings
+from counterplay.solvers.algorithms import resolve
 from counterplay.solvers.traversal import Tables
+
+_MOST_LINES = 200
 
 
 def describe(game: Game) -> dict[str, Any]:
-    tree, failure, notes = game._list(), game._recall_failure, caveats(game)
+    whole, failure, notes = (
+        game._whole if game._exact else None,
+        game._recall_failure,
+        caveats(game),
+    )
     if failure:
         notes = [f"It cannot be solved, for it lacks perfect recall: {failure}."]
-    if tree is None:
+    if whole is None:
         notes.append("Whether it is constant-sum was judged from random plays.")
-    return {
+    facts = {
         "game": game.name,
         "players": game.players,
-        "histories": tree and tree.histories,
-        "terminals": tree and len(tree.payoffs),
-        "infosets": tree and tree.infosets.counts(),
+        "histories": whole and whole.histories,
+        "terminals": whole and whole.terminal_count,
+        "infosets": whole and whole.infosets.counts(),
         "perfect_recall": not failure,
         "constant_sum": game._facts.constant_sum,
-        "table_bytes": game._form.slots * 8 * len(Tables._fields) if tree and not failure else None,
+        "table_bytes": None,
         "notes": notes,
     }
+    if isinstance(whole, PublicTree):
+        method = resolve("auto", game)[1]
+        facts["table_bytes"], facts["run_bytes"] = memory_needed(whole, method, Settings())
+        facts |= {
+            "hands": whole.chance.sizes[0].tolist(),
+            "betting_nodes": len(whole.betting.shape),
+        }
+        try:
+            check_memory(game.name, whole, method, Settings())
+        except TooLargeError as error:
+            notes.append(str(error))
+    elif whole and not failure and isinstance(game._form, SequenceForm):
+        facts["table_bytes"] = game._form.slots * 8 * len(Tables._fields)
+    if isinstance(game, Spot):
+        facts |= game.facts() | {"first_street_lines": _first_lines(game._public)}
+    return facts
+
+
+def _first_lines(tree: PublicTree) -> list[str]:
+    lines: list[str] = []
+    pending = [(tree.betting.shapes[-1], "")]
+    while pending and len(lines) < _MOST_LINES:
+        node, line = pending.pop()
+        if isinstance(node, Choice):
+            pending += [(child, f"{line} {action}") for action, child in node.actions.items()][::-1]
+        else:
+            lines.append(line.strip())
+    return [*lines, "..."] if pending else lines

@@ -67,7 +67,7 @@ def usual_target(game: Game) -> float:
 
 def default_limits(game: Game, sampled: bool, iterations: int, nodes: int) -> Limits:
     """A target, and a bound on further work wherever it may never be reached."""
-    if game._list() is None:
+    if not game._exact:
         return Limits(nodes=nodes + 10**8)
     if sampled:
         return Limits(

@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from counterplay.analysis.convergence import convergence_indicator
-from counterplay.analysis.evaluation import Evaluation, evaluate_table
+from counterplay.analysis.evaluation import Evaluation
 from counterplay.analysis.regret import overall_regret
 from counterplay.analysis.structure import Structure
 from counterplay.jit.kernels import Floats
 from counterplay.model.game import Game
-from counterplay.model.locks import Locks
 from counterplay.solvers.engine import Engine
 
 _FINEST = 16  # grid points per doubling of the iterations
@@ -42,8 +41,8 @@ def grid_step(iteration: int, density: int) -> int:
 class Monitor:
     """All its decisions follow from counted work, so that a run repeats however it is cut up."""
 
-    def __init__(self, game: Game, engine: Engine, locks: Locks | None, every: int | None) -> None:
-        self.game, self.engine, self.locks, self.every = game, engine, locks, every
+    def __init__(self, game: Game, engine: Engine, every: int | None) -> None:
+        self.game, self.engine, self.every = game, engine, every
         self.history: list[Measurement] = []
         self.snapshots: dict[int, Floats] = {}  # S at the grid points since half-time
         self.extras: dict[str, tuple[int, Floats]] = {}  # S off the grid, at "half" and "end"
@@ -62,12 +61,12 @@ class Monitor:
     def arrive(self, final: int, seconds: float) -> Measurement | None:
         """Take the snapshot and the measurement that are due at this iteration, if any."""
         engine, done = self.engine, self.engine.iterations
-        size = engine.infosets().size
+        size = int(engine.watched_first()[-1])
         density = _FINEST if size < 1 << 18 else 4 if size < 1 << 24 else 2
         on_grid = done % grid_step(done, density) == 0
         # A sampler's first iterations are far cheaper than a copy of a large table.
         if on_grid and engine.nodes - self.kept_at >= size // 8 - 2000:
-            self.kept_at, self.snapshots[done] = engine.nodes, engine.sums()
+            self.kept_at, self.snapshots[done] = engine.nodes, engine.watched_sums()
             for stale in [t for t in self.snapshots if t <= done // 2][:-1]:
                 del self.snapshots[stale]
         if done == final // 2:
@@ -88,24 +87,7 @@ class Monitor:
         if done not in self.snapshots and self.extras.get(why, (None,))[0] != done:
             if why == "end" and "end" in self.extras:
                 self.extras["previous end"] = self.extras["end"]
-            self.extras[why] = done, self.engine.sums()
-
-    def average(self) -> Floats:
-        infosets = self.engine.infosets()
-        return self.with_locks(infosets.normalise(self.engine.sums()))
-
-    def with_locks(self, strategy: Floats) -> Floats:
-        if self.locks is not None:
-            cells = self.locks.cells(self.engine.infosets())
-            strategy[cells] = self.locks.probabilities[cells]
-        return strategy
-
-    def regrets(self) -> Floats:
-        """Locked information sets have no choice to regret."""
-        regrets = self.engine.regrets()
-        if self.locks is not None:
-            regrets[self.locks.cells(self.engine.infosets())] = 0
-        return regrets
+            self.extras[why] = done, self.engine.watched_sums()
 
     @cached_property
     def structure(self) -> Structure:
@@ -120,12 +102,12 @@ class Monitor:
             return self._latest
         clock = [time.perf_counter()]
         evaluation = None
-        if self.game._list() is not None:
-            evaluation = evaluate_table(self.game, self.average(), self.locks and self.locks.locked)
+        if self.game._exact:
+            evaluation = Evaluation.of(*engine.worth(self.game))
         clock.append(time.perf_counter())
         indicator, half = self._indicator()
         clock.append(time.perf_counter())
-        rate = float(self.regrets().max(initial=0.0)) / done if done else None
+        rate = engine.max_regret() / done if done else None
         clock.append(time.perf_counter())
         for name, spent in zip(self.seconds, np.diff(clock).tolist(), strict=True):
             self.seconds[name] += spent if done else 0.0  # the first one loads the kernels
@@ -145,6 +127,6 @@ class Monitor:
         kept |= {t: sums for t, sums in self.extras.values() if t == engine.iterations // 2}
         half = max(t for t in kept if t <= engine.iterations // 2)
         value = convergence_indicator(
-            engine.infosets().first, engine.sums(), kept[half], engine.forced_weight()
+            engine.watched_first(), engine.watched_sums(), kept[half], engine.forced_weight()
         )
         return (value, half) if engine.iterations > 1 else (None, None)

@@ -59,7 +59,7 @@ def unit_of(game: Game) -> str:
 
 def caveats(game: Game) -> list[str]:
     notes = []
-    if game._list() is None:
+    if not game._exact:
         notes.append(
             "Exploitability is out of reach, so nothing here proves convergence. "
             + game._why_unlisted

@@ -1,6 +1,7 @@
 """A solver to and from a run file. docs/files.md describes the format."""
 
 from dataclasses import asdict
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -53,13 +54,14 @@ def _sample_of(update: Any) -> list[list[float]]:
 
 
 def _locked_rows(solver: Solver) -> list[list[Any]]:
-    locks, infosets = solver._monitor.locks, solver._engine.infosets()
+    locks, infosets = solver._engine.locks, solver._engine.infosets()
     if locks is None:
         return []
-    return [
-        [int(infosets.owner[i]), infosets.name(i), locks.probabilities[infosets.cells(i)].tolist()]
-        for i in np.flatnonzero(locks.locked).tolist()
-    ]
+    rows, probabilities = [], iter(locks.probabilities.tolist())
+    for infoset in locks.infosets.tolist():
+        row = list(islice(probabilities, len(infosets.actions(infoset))))
+        rows.append([infosets.player(infoset), infosets.name(infoset), row])
+    return rows
 
 
 def open_run(
@@ -105,7 +107,7 @@ def _restore(solver: Solver, manifest: dict[str, Any], arrays: dict[str, np.ndar
 
     def snapshot(iteration: int) -> np.ndarray:
         name = f"snapshot_{whole_number('a snapshot', iteration, 0)}"
-        if len(arrays[name]) not in engine.infosets().first:  # growing tables have short ones
+        if len(arrays[name]) not in engine.watched_first():  # growing tables have short ones
             raise ValueError(f"{name} does not fit the game")
         return stored(arrays, name, (len(arrays[name]),))
 

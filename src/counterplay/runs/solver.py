@@ -13,10 +13,11 @@ from counterplay.errors import CounterplayError, CounterplayWarning
 from counterplay.formats.files import PathLike, check_writable
 from counterplay.formats.loading import GameLike, load
 from counterplay.model.strategy import Strategy
+from counterplay.runs.engines import build_engine, uses_vectors
 from counterplay.runs.limits import NEVER, Limits, default_limits, parse_target, usual_target
 from counterplay.runs.monitor import Measurement, Monitor
 from counterplay.runs.result import Result, caveats, unit_of
-from counterplay.runs.settings import Settings, build_engine
+from counterplay.runs.settings import Settings
 from counterplay.runs.signals import stop_requests
 from counterplay.solvers.algorithms import resolve
 from counterplay.solvers.updates import Update
@@ -32,7 +33,8 @@ class Solver:
     Args:
         algorithm: A name such as `"cfr+"` or `"as(tau=100)"`, or an `Update` of your own.
         lock: Play to hold fixed: `{player: {information set: {action: probability}}}`, or a file.
-        settings: `updates`, `seed`, `threads`, `track_regret`, `measure_every` and `memory_gb`.
+        settings: `updates`, `seed`, `threads`, `track_regret`, `measure_every`, `memory_gb`
+            and `precision`.
     """
 
     def __init__(
@@ -48,9 +50,12 @@ class Solver:
         self.algorithm, self._method = resolve(algorithm, self.game)
         self._custom = isinstance(algorithm, Update)
         rows = None if lock is None else read_profile(self.game, lock)
-        self._engine, locks = build_engine(self.game, self._method, self._settings, rows)
-        self._monitor = Monitor(self.game, self._engine, locks, self._settings.measure_every)
-        self._monitor.measure(0.0)  # compiles the measures
+        if rows or self._settings.track_regret or not uses_vectors(self._method):
+            self.game = self.game._unmerged  # these can tell equivalent boards apart
+        self._engine = build_engine(self.game, self._method, self._settings, rows)
+        self._monitor = Monitor(self.game, self._engine, self._settings.measure_every)
+        if self._engine.table_bytes < 1e7:
+            self._monitor.measure(0.0)  # compiles the measures, so that it counts as set-up
         self._limits = Limits()
         self._stopped_by: str | None = None
         self._slice = 1000  # nodes
@@ -72,16 +77,16 @@ class Solver:
 
     def average(self) -> Strategy:
         """The average strategy, which is the one that converges."""
-        return Strategy(self.game, self._engine.infosets(), self._monitor.average())
+        return Strategy(self.game, self._engine.infosets(), self._engine.average())
 
     def current(self) -> Strategy:
         """The strategy that the next iteration will play."""
-        probabilities = self._monitor.with_locks(self._engine.current())
+        probabilities = self._engine.current()
         return Strategy(self.game, self._engine.infosets(), probabilities)
 
     def regrets(self, player: int, information_set: str) -> dict[str, float]:
         """The cumulative regret for each action, as the algorithm keeps it."""
-        table = Strategy(self.game, self._engine.infosets(), self._monitor.regrets())[player]
+        table = Strategy(self.game, self._engine.infosets(), self._engine.regrets())[player]
         row = table[information_set]
         return row if information_set in table else dict.fromkeys(row, 0.0)
 
@@ -142,7 +147,7 @@ class Solver:
         """Without limits, an unfinished run goes on to its own, and any other gets the usual."""
         if (
             limits.target is not None
-            and self.game._list() is None
+            and not self.game._exact
             and not replace(limits, target=None).given
         ):
             raise CounterplayError(
@@ -211,7 +216,7 @@ class Solver:
 
     @property
     def _target(self) -> float | None:
-        if self._limits.target is None and self.game._list() is not None:
+        if self._limits.target is None and self.game._exact:
             return usual_target(self.game)
         return self._limits.target
 
@@ -225,7 +230,7 @@ class Solver:
         )
         evaluation, gap = monitor.measure(last.seconds)[1], last.exploitability
         unrestricted, notes = gap, caveats(self.game)
-        if monitor.locks and evaluation:
+        if engine.locks and evaluation:
             unrestricted = evaluate_table(self.game, strategy._probabilities).exploitability
         if engine.full:
             notes.append(
@@ -255,7 +260,7 @@ class Solver:
             measure_seconds=self._seconds["measure"],
             notes=tuple(notes),
             history=(*monitor.history, *([] if monitor.history[-1:] == [last] else [last])),
-            _regrets=monitor.regrets(),
+            _regrets=engine.regrets(),
         )
 
     def save(self, path: PathLike) -> None:

@@ -15,7 +15,7 @@ from counterplay.formats.openspiel import read_policy
 from counterplay.formats.table_reading import parse_table
 from counterplay.model.game import Game
 from counterplay.model.rows import PartialProfile, check_player
-from counterplay.model.strategy import Strategy, probabilities_in
+from counterplay.model.strategy import Strategy, fitted_to
 from counterplay.runs.result import Result
 
 StrategyLike = (
@@ -48,8 +48,8 @@ def read_strategy(game: GameLike, source: StrategyLike) -> Strategy:
     if found is None:
         return Strategy.uniform(game)
     if isinstance(found, Strategy):
-        return Strategy(game, game._tree.infosets, probabilities_in(game, found))
-    game._tree  # noqa: B018 (a mistake in the game is not the file's)
+        return fitted_to(game, found)
+    game._whole  # noqa: B018 (a mistake in the game is not the file's)
     try:
         return Strategy.from_dict(game, found)
     except CounterplayError as error:
@@ -68,7 +68,8 @@ def seated(game: GameLike, strategy: StrategyLike, against: StrategyLike, player
     own = read_strategy(game, strategy)
     if against is None:
         return own
-    return _with_player(read_strategy(own.game, against), player, own._probabilities)
+    others = read_strategy(own.game, against)._unmerged()
+    return _with_player(others, player, own._unmerged()._probabilities)
 
 
 def evaluate(
@@ -100,6 +101,8 @@ def exploits(
 
     An amount is negative where a best response gives something up in order to gain more later.
     """
-    given = read_strategy(game, strategy)
+    given = read_strategy(game, strategy)._unmerged()
     player = None if player is None else check_player(player, len(given))
-    return exploitation(given.game, given._probabilities).ranked(player, top)
+    return exploitation(given.game, given._probabilities.astype(float, copy=False)).ranked(
+        player, top
+    )

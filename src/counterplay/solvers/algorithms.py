@@ -6,11 +6,11 @@ from typing import Any
 from counterplay.errors import CounterplayError, unknown
 from counterplay.model.game import Game
 from counterplay.model.survey import Survey
-from counterplay.solvers.sampling.schemes import OPTIONS, SCHEMES, TUNED, Scheme
+from counterplay.solvers.sampling.schemes import OPTIONS, PUBLIC_CHANCE, SCHEMES, TUNED, Scheme
 from counterplay.solvers.updates import UPDATES, Update
 from counterplay.specs import check_parameters, defaults_of, format_spec, parse_spec
 
-NAMES = ["auto", *UPDATES, *SCHEMES]
+NAMES = ["auto", *UPDATES, *SCHEMES, "pcs"]
 _WIDEST_USEFUL_WALK = 1e4  # plays; beyond this a run gets too few iterations to learn anything
 
 
@@ -32,6 +32,9 @@ def resolve(algorithm: str | Update, game: Game | None) -> tuple[str, Update | S
         given = check_parameters(name, given, defaults_of(UPDATES[name]))
         name, update = format_spec(name, given), UPDATES[name](**given)
         return name, replace(update, name=name)
+    if name == "pcs":
+        check_parameters(name, given, {})
+        return name, Scheme(PUBLIC_CHANCE)
     if name in SCHEMES:
         return _scheme(name, given)
     raise CounterplayError(unknown("algorithm", name, NAMES))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay.jit.kernels import Floats, inline, kernel
+from counterplay.jit.kernels import Floats, Integers, inline, kernel
 from counterplay.jit.vector import (
     LANES,
     aligned_zeros,
@@ -21,9 +21,8 @@ from counterplay.model.locks import Locks
 from counterplay.model.sequence_form import SequenceForm
 from counterplay.model.sweeps import Blocks, pay, realise, realise_all
 from counterplay.solvers.engine import State, stored
+from counterplay.solvers.iterating import FullTraversal
 from counterplay.solvers.updates import Update
-
-_BATCH = 1024  # coefficients are computed in fixed batches, so that cuts cannot change a bit
 
 
 class Tables(NamedTuple):
@@ -36,10 +35,8 @@ class Tables(NamedTuple):
     values: Floats  # counterfactual action values of the latest iteration
 
 
-class Traversal:
+class Traversal(FullTraversal):
     """The engine of every `Update`, for any number of players."""
-
-    full = False
 
     def __init__(
         self,
@@ -49,20 +46,17 @@ class Traversal:
         locks: Locks | None = None,
         track_regret: bool = False,
     ) -> None:
-        self.iterations = self.nodes = self.hands = 0
-        self.form = form
+        tree = form.tree
+        super().__init__(update, tree.histories * tree.players, tree.deals * tree.players)
+        self.form, self.locks = form, locks
         self.tables = Tables(*(aligned_zeros(form.slots) for _ in Tables._fields))
         self._ledger = None
         if track_regret:
             earned = np.zeros(form.tree.players)
             self._ledger = Ledger(aligned_zeros(form.slots), aligned_zeros(form.slots), earned)
-        self._update = update
         self._alternating = alternating
-        self._free = form.outside(locks.locked if locks else None)
-        self._nodes_each = form.tree.histories * form.tree.players
-        self._hands_each = form.tree.deals * form.tree.players
-        self._batch = 0, update.coefficients(1, _BATCH)
-        self.play(locks.probabilities if locks else form.infosets.uniform())
+        self._free = form.outside(locks)
+        self.play(self._with_locks(form.infosets.uniform()))
         self._iterate(self._batch[1][:0])  # compile now, so that it counts as set-up
 
     @property
@@ -78,18 +72,6 @@ class Traversal:
         self.tables.strategy[:] = self.form.pack(strategy, 1.0)
         realise_all(self.form.blocks, self.tables.strategy, self.tables.reach)
 
-    def advance(self, iterations: int, nodes: int) -> None:
-        iterations = min(iterations, -(-nodes // self._nodes_each))
-        while self.iterations < iterations:
-            batch, done = divmod(self.iterations, _BATCH)
-            if batch != self._batch[0]:
-                self._batch = batch, self._update.coefficients(batch * _BATCH + 1, _BATCH)
-            coefficients = self._batch[1][done : done + iterations - self.iterations]
-            self._iterate(coefficients)
-            self.iterations += len(coefficients)
-            self.nodes = self.iterations * self._nodes_each
-            self.hands = self.iterations * self._hands_each
-
     def _iterate(self, coefficients: Floats) -> None:
         blocks = self.form.blocks
         _iterate(blocks, self.tables, self._free, coefficients, self._alternating, self._ledger)
@@ -102,16 +84,13 @@ class Traversal:
     def infosets(self) -> Infosets:
         return self.form.infosets
 
-    def sums(self) -> Floats:
-        return self.form.unpack(self.tables.sums)
+    def sums(self, cells: Integers | None = None) -> Floats:
+        return self.tables.sums[self.form.slot if cells is None else self.form.slot[cells]]
 
-    def forced_weight(self) -> float:
-        return 0.0
-
-    def regrets(self) -> Floats:
+    def _regrets(self) -> Floats:
         return self.form.unpack(self.tables.regrets)
 
-    def current(self) -> Floats:
+    def _current(self) -> Floats:
         return self.form.unpack(self.tables.strategy)
 
     def ledger(self) -> Ledger | None:
@@ -121,7 +100,7 @@ class Traversal:
         return Ledger(self.form.unpack(regrets), self.form.unpack(payments), earned.copy())
 
     def state(self) -> dict[str, np.ndarray]:
-        tables = {"regrets": self.regrets(), "sums": self.sums(), "current": self.current()}
+        tables = {"regrets": self._regrets(), "sums": self.sums(), "current": self.current()}
         return tables | self.ledger_state()
 
     def ledger_state(self) -> dict[str, np.ndarray]:

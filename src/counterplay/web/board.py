@@ -10,19 +10,23 @@ from typing import Any
 
 from counterplay.errors import CounterplayError, TooLargeError
 from counterplay.formats.files import decode
-from counterplay.formats.loading import READERS, built_in, game_from_text, load
+from counterplay.formats.loading import SUFFIXES, built_in, game_from_text, load
 from counterplay.games import BUILT_IN
 from counterplay.model import progress
 from counterplay.model.game import Game
+from counterplay.runs.engines import memory_needed
+from counterplay.runs.settings import Settings
 from counterplay.runs.solver import Solver
 from counterplay.solvers.algorithms import NAMES, resolve
 from counterplay.solvers.updates import Update
 from counterplay.specs import format_value
+from counterplay.text import format_bytes
 from counterplay.web.watched import Controls, Watched
 
 MOST_RUNS = 4
 MOST_HISTORIES = 1_000_000
-MEMORY_GB = 0.5  # for each run of an unlisted game
+MEMORY_GB = 0.5  # of tables, for each run
+MOST_TRACKED = 1 << 20  # cells; a larger game, like a spot, opens with the fastest algorithm
 FIRST_INTERVAL = 10
 
 
@@ -36,6 +40,7 @@ class Board:
         self.busy: str | None = None
         self._numbers = itertools.count(1)
         self._changing = threading.Lock()
+        self._opened = 0  # games so far
         self._versions = itertools.count()
         if watching is None:
             self._open(game)
@@ -50,6 +55,7 @@ class Board:
             "running": self.read_only or self.controls.running,
             "speed": self.controls.speed,
             "version": version,
+            "opened": self._opened,
         }
         return {
             "game": self.game.name,
@@ -126,8 +132,8 @@ class Board:
 
     def upload(self, name: str, content: bytes) -> None:
         label = PurePath(name[-100:]).name
-        if PurePath(label).suffix.lower() not in READERS:
-            raise CounterplayError(f"The page takes files that end in {' or '.join(READERS)}.")
+        if PurePath(label).suffix.lower() not in SUFFIXES:
+            raise CounterplayError(f"The page takes files that end in {' or '.join(SUFFIXES)}.")
         self._switch(lambda: game_from_text(decode(content, label), label, MOST_HISTORIES))
 
     def stay_while_watched(self) -> None:
@@ -144,24 +150,35 @@ class Board:
         with self._change("Loading the game"):
             try:
                 self._open(find())
-            except TooLargeError:
+            except TooLargeError as error:
+                if "--max-histories" not in str(error):
+                    raise
                 raise CounterplayError(
                     f"That game has more than the {MOST_HISTORIES:,} histories that the page "
                     "lists. Name it at launch instead: counterplay serve GAME."
                 ) from None
 
     def _open(self, game: Game) -> None:
-        listed = game._list() is not None
+        small = game._exact and game._infosets.size <= MOST_TRACKED and not game._traits.pot
         solver = (
             self._solver(game, "cfr", True, FIRST_INTERVAL)
-            if listed
+            if small
             else self._solver(game, "auto", False, None)
         )
-        self.game = game
+        self.game, self._opened = game, self._opened + 1
         self._replace([solver])
 
-    @staticmethod
-    def _solver(game: Game, algorithm: str, track_regret: bool, every: int | None) -> Solver:
+    def _solver(self, game: Game, algorithm: str, track_regret: bool, every: int | None) -> Solver:
+        if game is not self.launched and game._public is not None:
+            needed, _ = memory_needed(
+                game._public, resolve(algorithm, game)[1], Settings(track_regret=track_regret)
+            )
+            if needed > MEMORY_GB * 1e9:
+                raise CounterplayError(
+                    f"That needs {format_bytes(needed)} of tables, and the page gives a run "
+                    f"{MEMORY_GB:g} GB. "
+                    "Name the game at launch instead: counterplay serve GAME."
+                )
         return Solver(
             game, algorithm, track_regret=track_regret, measure_every=every, memory_gb=MEMORY_GB
         )

@@ -4,12 +4,18 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from counterplay.analysis.treeplex import MOST_ANALYSED
 from counterplay.jit.kernels import Floats
+from counterplay.model.names import CHANCE, spell
+from counterplay.model.strategy import Strategy
+from counterplay.runs.browsing import browse
 from counterplay.runs.explanation import explain
 from counterplay.runs.exporting import StrategyTable
 from counterplay.runs.solver import Solver
 from counterplay.runs.strategies import exploits
-from counterplay.solvers.traversal import Traversal
+from counterplay.solvers.updates import Update
 from counterplay.text import shorten
 from counterplay.web.watched import Before
 
@@ -31,31 +37,47 @@ class Snapshot(NamedTuple):
     def of(cls, solver: Solver, before: Before | None = None) -> "Snapshot":
         engine = solver._engine
         before = before if before and before.iterations + 1 == solver.iterations else None
-        values = engine.form.unpack(engine.tables.values) if isinstance(engine, Traversal) else None
-        current = solver.current()._probabilities
-        return cls(
-            solver.iterations, solver.average(), current, solver._monitor.regrets(), before, values
+        current = engine.current()
+        values = (
+            _step_values(solver, before, current)
+            if before and isinstance(solver._method, Update)
+            else None
         )
+        return cls(
+            solver.iterations, solver.average(), current, solver._engine.regrets(), before, values
+        )
+
+
+def _step_values(solver: Solver, before: Before, current: Floats) -> Floats:
+    """Each player met the others' new strategies if they had moved already, and else their old."""
+    infosets, values = solver._engine.infosets(), np.empty(len(current))
+    owner = infosets.spread(infosets.owner)
+    for player in range(infosets.players):
+        moved = owner < (player if solver._settings.updates == "alternating" else 0)
+        met = solver.game._form.action_values(np.where(moved, current, before.current))
+        values[owner == player] = met[owner == player]
+    return values
 
 
 def strategy_page(snapshot: Snapshot, search: str, start: int, count: int) -> dict[str, Any]:
     table, infosets = StrategyTable(snapshot.average, snapshot.regrets), snapshot.average._infosets
+    total = sum(infosets.counts())
     if search:
-        candidates = islice(table.order(), MOST_SEARCHED)
-        found = [i for i in candidates if search.casefold() in infosets.name(i).casefold()]
+        candidates = islice(table.named(), MOST_SEARCHED)
+        found = [entry for entry in candidates if search.casefold() in entry[1].casefold()]
         total, shown = len(found), found[start : start + count]
     else:
-        total, shown = len(infosets), list(islice(table.order(), start, start + count))
+        shown = list(islice(table.named(), start, start + count))
     return {
         "iterations": snapshot.iterations,
         "total": total,
         "searched": MOST_SEARCHED if search and len(infosets) > MOST_SEARCHED else None,
-        "rows": [_entry(snapshot, table, infoset) for infoset in shown],
+        "rows": [_entry(snapshot, table, entry) for entry in shown],
     }
 
 
-def _entry(snapshot: Snapshot, table: StrategyTable, infoset: int) -> dict[str, Any]:
-    rows, cells = table.rows_of(infoset), snapshot.average._infosets.cells(infoset)
+def _entry(snapshot: Snapshot, table: StrategyTable, entry: tuple[int, str, int]) -> dict[str, Any]:
+    rows, cells = table.rows_of(*entry), snapshot.average._infosets.cells(entry[2])
     step = None
     if snapshot.before and cells.stop <= len(snapshot.before.current):
         step = {
@@ -64,23 +86,29 @@ def _entry(snapshot: Snapshot, table: StrategyTable, infoset: int) -> dict[str, 
             "values": None if snapshot.values is None else snapshot.values[cells].tolist(),
         }
     return {
-        "player": rows[0].player,
-        "name": shorten(rows[0].information_set, 400),
-        "reach": rows[0].reach,
-        "actions": [row.action for row in rows],
-        "average": [row.probability for row in rows],
+        "player": rows[0]["player"],
+        "name": shorten(rows[0]["information_set"], 400),
+        "reach": rows[0]["reach"],
+        "actions": [row["action"] for row in rows],
+        "average": [row["probability"] for row in rows],
         "current": snapshot.current[cells].tolist(),
-        "regrets": [row.regret for row in rows],
+        "regrets": [row["regret"] for row in rows],
         "step": step,
     }
 
 
+def position_view(average: Strategy, words: list[str]) -> dict[str, Any] | None:
+    if average.game._public is None:
+        return None
+    position = browse(average, spell((CHANCE, word) for word in words) if words else "")
+    whole = position.mean(list(position.hands)) if position.hands else None
+    return position.to_dict() | {"words": words, "grid": position.grid(), "mean": whole}
+
+
 def regret_view(solver: Solver) -> dict[str, Any]:
     view: dict[str, Any] = {"curves": [], "contributions": [], "exploits": [], "theorem": None}
-    if solver.game._list() is None:
-        return view | {
-            "notes": ["Regret and best responses need the whole game, and this one is too large."]
-        }
+    if not solver.game._exact or solver._engine.infosets().size > MOST_ANALYSED:
+        return view | {"notes": ["This game is too large to take apart here."]}
     view["exploits"] = [asdict(part) for part in exploits(solver.game, solver.average(), top=_TOP)]
     if not solver._settings.track_regret:
         return view | {"notes": ["This run does not track its true regret."]}

@@ -59,7 +59,8 @@ class Record:
         return {
             "algorithm": solver.algorithm,
             "sampled": not isinstance(solver._method, Update),
-            "exact": solver.game._list() is not None,
+            "exact": solver.game._exact,
+            "public": solver.game._public is not None,
             "iterations": solver.iterations,
             "hands": solver._engine.hands,
             "nodes": solver.nodes,

@@ -2,14 +2,17 @@
 
 import json
 import re
+from typing import Any
 
 from counterplay.formats.files import PathLike, check_writable, replacing
+from counterplay.model.strategy import Strategy
 from counterplay.runs.solver import Solver
 from counterplay.web.assets import STATIC, asset
-from counterplay.web.details import Snapshot, regret_view, strategy_page
+from counterplay.web.details import Snapshot, position_view, regret_view, strategy_page
 from counterplay.web.record import Record
 
 MOST_ROWS = 2000  # information sets
+MOST_POSITIONS = 24
 
 
 def check_report_path(path: PathLike) -> None:
@@ -28,6 +31,7 @@ def write_report(solver: Solver, path: PathLike) -> None:
         },
         "strategy": strategy_page(Snapshot.of(solver), "", 0, MOST_ROWS),
         "regret": regret_view(solver),
+        "positions": _first_positions(solver.average()),
     }
 
     def inlined(link: re.Match[str]) -> str:
@@ -42,3 +46,15 @@ def write_report(solver: Solver, path: PathLike) -> None:
     links = r'<link rel="stylesheet" href="static/(.+?)">|<script src="static/(.+?)"></script>'
     with replacing(path, "utf-8") as file:
         file.write(re.sub(links, inlined, (STATIC / "index.html").read_text(encoding="utf-8")))
+
+
+def _first_positions(average: Strategy) -> list[dict[str, Any]]:
+    """The decisions nearest to the start, before any card comes."""
+    positions: list[dict[str, Any]] = []
+    lines: list[list[str]] = [[]]
+    while lines and len(positions) < MOST_POSITIONS:
+        position = position_view(average, lines.pop(0))
+        if position and position["player"] is not None:
+            positions.append(position)
+            lines += [[*position["words"], option] for option in position["options"]]
+    return positions

@@ -25,7 +25,7 @@ from counterplay.runs.monitor import Measurement
 from counterplay.specs import defaults_of
 from counterplay.web.assets import STATIC, asset
 from counterplay.web.board import Board
-from counterplay.web.details import Snapshot, regret_view, strategy_page
+from counterplay.web.details import Snapshot, position_view, regret_view, strategy_page
 from counterplay.web.guard import Guard
 
 _FRAME_SECONDS = 0.25
@@ -106,6 +106,14 @@ def strategy(
         return JSONResponse(None)
     snapshot = run.ask(lambda: Snapshot.of(run.solver, run.before))
     return JSONResponse(strategy_page(snapshot, search, start, _PAGE_ROWS))
+
+
+@looking.get("/api/runs/{number}/position")
+def position(
+    board: TheBoard, number: int, word: Annotated[list[str] | None, Query()] = None
+) -> JSONResponse:
+    run = board.runs.get(number)
+    return JSONResponse(run and position_view(run.ask(run.solver.average), word or []))
 
 
 @looking.get("/api/runs/{number}/regret")

@@ -95,7 +95,7 @@ class Watched:
 
     def step(self) -> None:
         engine = self.solver._engine
-        self.before = Before(engine.iterations, engine.current(), self.solver._monitor.regrets())
+        self.before = Before(engine.iterations, engine.current(), self.solver._engine.regrets())
         self.solver._loop(
             Limits(iterations=engine.iterations + 1, seconds=1), self._note, lambda: False
         )
@@ -134,7 +134,7 @@ class Watched:
                 self.answer(wait=min(early, 0.1))
             else:
                 # Samplers get as many nodes as a full traversal, so that the race is fair.
-                tree = solver.game._list()
+                tree = solver.game._whole if solver.game._exact else None
                 pace = controls.speed * (tree.histories * tree.players if tree else 10_000)
                 solver._slice = min(solver._slice, max(int(pace / _FRAMES), 1))
                 spent, self._paced = solver.nodes - self._paced, solver.nodes

@@ -87,7 +87,8 @@ class HashedInfosets(Infosets):
         self, rules: Rules, index: Index, sources: bool, find_row: Callable[[list[int]], int]
     ) -> None:
         count = index.counts[INFOSETS]
-        super().__init__(rules.players, index.owner[:count], index.first[: count + 1])  # type: ignore[arg-type]
+        self.players, self.first = rules.players, index.first[: count + 1]
+        self.owner = index.owner[:count]  # type: ignore[assignment]
         self._rules = rules
         self._first_move, self._moves = index.first_move, index.moves
         self._sources = sources

@@ -11,7 +11,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.jit.kernels import inline, kernel, specialise
+from counterplay.jit.kernels import inline, kernel, record, specialise
+from counterplay.jit.machine import count_bits
 from counterplay.jit.pointers import address_of, call_address, dereferencer
 from counterplay.jit.random import combine, uniform
 from counterplay.model.names import TELL
@@ -32,7 +33,6 @@ from counterplay.solvers.sampling.walk import (
     draw,
     pass_through,
     play,
-    record,
 )
 
 MOST_NATIVE_OPTIONS = 2**16 - 1
@@ -122,12 +122,7 @@ def locate(form: Replay, walk: Walk, first_move: Any, moves: Any, mode: int, row
 
 @inline
 def count_of(mask: int, options: int) -> int:
-    if mask == ALL:
-        return options
-    count = 0
-    while mask:
-        mask, count = mask & (mask - 1), count + 1
-    return count
+    return options if mask == ALL else count_bits(mask)
 
 
 @inline
@@ -137,7 +132,7 @@ def position_of(mask: int, choice: int) -> int:
         return choice
     for _ in range(choice):
         mask &= mask - 1
-    return count_of((mask & -mask) - 1, 0)
+    return count_bits((mask & -mask) - 1)
 
 
 @inline

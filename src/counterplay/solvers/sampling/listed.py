@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.jit.kernels import Floats, Integers, specialise
+from counterplay.jit.kernels import Floats, Integers, record, specialise
 from counterplay.model.infosets import Infosets
 from counterplay.model.names import CHANCE
 from counterplay.model.tree import TERMINAL, Tree
 from counterplay.solvers.sampling.source import Source
-from counterplay.solvers.sampling.walk import NO_ACTION, Walk, decide, draw, play, record
+from counterplay.solvers.sampling.walk import NO_ACTION, Walk, decide, draw, play
 
 # `entry` is a decision's first cell, a chance node's number or a terminal's row of payoffs.
 NODE = record(actor=np.int32, count=np.int32, child=np.uint32, entry=np.uint32)

@@ -4,11 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from counterplay.jit.kernels import Floats
+from counterplay.jit.kernels import Floats, Integers
 from counterplay.model.infosets import Infosets
-from counterplay.model.ledger import Ledger
 from counterplay.model.locks import Locks
-from counterplay.solvers.engine import State, stored
+from counterplay.solvers.engine import Engine, State, stored
 from counterplay.solvers.sampling.schemes import CHANCE_SAMPLING, Scheme
 from counterplay.solvers.sampling.source import Source, with_room
 from counterplay.solvers.sampling.walk import (
@@ -26,7 +25,7 @@ from counterplay.solvers.sampling.walk import (
 _NODES_WORTH_THREADS = 20_000  # less work than this is over before a second thread has woken
 
 
-class Sampler:
+class Sampler(Engine):
     def __init__(
         self,
         source: Source,
@@ -36,8 +35,7 @@ class Sampler:
         seed: int = 0,
         threads: int = 1,
     ) -> None:
-        self.iterations = self.nodes = self.hands = 0
-        self.full = False
+        self.locks = locks
         self.source = source
         self.scheme = scheme
         self.alternating = alternating
@@ -45,10 +43,9 @@ class Sampler:
         self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
 
         table = np.zeros((source.capacity, BASELINE + source.players * scheme.baseline))
-        locked = np.zeros(len(locks.probabilities) if locks else 0, bool)
+        locked = np.zeros(locks.cells.max() + 1 if locks else 0, bool)
         if locks:
-            cells = locks.cells(source.infosets())
-            locked[cells], table[cells, REGRET] = True, locks.probabilities[cells]
+            locked[locks.cells], table[locks.cells, REGRET] = True, locks.probabilities
         phases = np.zeros(source.sequences * source.players * scheme.low_discrepancy)
         self.walks = [self._new_walk(table, locked, phases) for _ in range(threads)]
         sample(source.form(0), self.walks[0], 0, 0)  # compile now, so that it counts as set-up
@@ -139,17 +136,14 @@ class Sampler:
     def forced_weight(self) -> float:
         return float(self._rowless()[0]) / self._weight
 
-    def sums(self) -> Floats:
-        return self._column(SUM)
+    def sums(self, cells: Integers | None = None) -> Floats:
+        return self._column(SUM) if cells is None else self.table[cells, SUM] / self._weight
 
-    def regrets(self) -> Floats:
+    def _regrets(self) -> Floats:
         return self._column(REGRET)
 
-    def current(self) -> Floats:
-        return self.infosets().normalise(self.regrets())
-
-    def ledger(self) -> Ledger | None:
-        return None
+    def _current(self) -> Floats:
+        return self.infosets().normalise(self._regrets())
 
     def state(self) -> dict[str, np.ndarray]:
         table = self.table[: self.infosets().size]

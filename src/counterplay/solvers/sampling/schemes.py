@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from counterplay.errors import CounterplayError
 from counterplay.specs import defaults_of, whole_number
 
-CHANCE_SAMPLING, EXTERNAL, OUTCOME, AVERAGE_STRATEGY = range(4)
+CHANCE_SAMPLING, EXTERNAL, OUTCOME, AVERAGE_STRATEGY, PUBLIC_CHANCE = range(5)
 
 
 @dataclass(frozen=True)

@@ -3,19 +3,19 @@
 import numpy as np
 
 from counterplay.model.ledger import Ledger
-from counterplay.model.sequence_form import SequenceForm
 from counterplay.solvers.engine import State
+from counterplay.solvers.ranges import RangeTraversal
 from counterplay.solvers.sampling.sampler import Sampler
 from counterplay.solvers.traversal import Traversal
-from counterplay.solvers.updates import cfr
 
 
 class TrackedSampler(Sampler):
     """Follows every iteration with a full traversal of the strategies that it played."""
 
-    def track(self, form: SequenceForm) -> None:
-        self._shadow = Traversal(form, cfr(), track_regret=True)
-        self._owner = form.infosets.spread(form.infosets.owner)
+    def track(self, shadow: Traversal | RangeTraversal) -> None:
+        """`shadow` is vanilla CFR with a ledger, on the same game."""
+        self._shadow = shadow
+        self._owner = self.infosets().spread(self.infosets().owner)
 
     def advance(self, iterations: int, nodes: int) -> None:
         before = self.current()
@@ -28,6 +28,7 @@ class TrackedSampler(Sampler):
             before = after
 
     def ledger(self) -> Ledger | None:
+        self._shadow.iterations = self.iterations
         return self._shadow.ledger()
 
     def state(self) -> dict[str, np.ndarray]:

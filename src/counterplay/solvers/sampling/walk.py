@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.jit.kernels import Floats, inline, kernel
+from counterplay.jit.kernels import Floats, inline, kernel, record
 from counterplay.jit.pointers import address_of
 from counterplay.jit.random import combine, uniform
 from counterplay.solvers.sampling.schemes import AVERAGE_STRATEGY, CHANCE_SAMPLING, OUTCOME
@@ -20,10 +20,6 @@ BASELINE_RATE = 0.1
 NO_ACTION = -1
 LONG_ITERATION = 1 << 19  # nodes; an iteration may be paused at each multiple of this
 _GOLDEN_STEP = 0.6180339887498949
-
-
-def record(**fields: Any) -> np.dtype[np.void]:
-    return np.dtype(list(fields.items()), align=True)
 
 
 STATE = record(

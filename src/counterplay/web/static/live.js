@@ -27,6 +27,7 @@ async function send(path, fields = {}) {
 
 const view = new View({
   strategy: (run, search, start) => request(`runs/${run.id}/strategy?${new URLSearchParams({ search, start })}`),
+  position: (run, words) => request(`runs/${run.id}/position?${new URLSearchParams(words.map((word) => ["word", word]))}`),
   regret: (run) => request(`runs/${run.id}/regret`),
 });
 

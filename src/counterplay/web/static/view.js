@@ -1,7 +1,7 @@
 // What the live page and the report share: showing a state, and the reader's own choices.
 
 class View {
-  // `source` has strategy(run, search, start) and regret(run), which may return promises.
+  // `source` has strategy(run, search, start), regret(run) and position(run, words), which may return promises.
   constructor(source) {
     this.source = source;
     this.shown = new Set(MEASURES.map(({ key }) => key));
@@ -33,7 +33,7 @@ class View {
   }
 
   show(state = this.state) {
-    if (state.game !== this.state?.game) this.start = 0;
+    if (state.game !== this.state?.game || state.opened !== this.state.opened) [this.start, this.words] = [0, []];
     this.state = state;
     const { run } = this;
     if (!run) return;
@@ -54,7 +54,15 @@ class View {
     if (this.fetching || wanted === this.detailed || (this.state.running && performance.now() < this.restUntil)) return;
     [this.fetching, this.detailed] = [true, wanted];
     const began = performance.now();
-    const [page, regret] = await Promise.all([this.source.strategy(run, byId("search").value, start), this.source.regret(run)]);
+    const [page, regret, position] = await Promise.all([
+      this.source.strategy(run, byId("search").value, start),
+      this.source.regret(run),
+      run.public && this.source.position(run, this.words),
+    ]);
+    showTree(position, (words) => {
+      this.words = words;
+      this.turnTo(this.start);
+    });
     if (page) showStrategy(page, start);
     if (regret) showRegret(regret);
     this.fetching = false;

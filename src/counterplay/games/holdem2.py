@@ -1,0 +1,50 @@
+from functools import cache, lru_cache
+
+import numpy as np
+
+from counterplay.errors import CounterplayError
+from counterplay.games.whole_raises import betting_round
+from counterplay.model.game import game, with_public_form
+from counterplay.model.public.matrices import Board, MatrixChance
+from counterplay.model.public.nodes import Deal, End, Node
+from counterplay.model.public.playing import play_public
+from counterplay.model.public.tree import PublicTree
+from counterplay.model.table import Table
+from counterplay.specs import whole_number
+
+
+def check(stack: int, buckets: int) -> None:
+    whole_number("holdem2: stack", stack, 3, 60)
+    whole_number("holdem2: buckets", buckets, 1, 20)
+
+
+def public_form(stack: int, buckets: int) -> PublicTree:
+    from counterplay.poker.buckets import two_round_buckets
+
+    flop_round = betting_round(stack, lambda level: End(level, "showdown"))
+
+    @cache
+    def flop(level: int) -> Node:
+        return Deal(flop_round(1, level, level) if level < stack else End(level, "showdown"))
+
+    odds, lead = two_round_buckets(buckets)
+    if not odds.any(axis=0).all():
+        raise CounterplayError(f"holdem2: {buckets} buckets leave some empty. Use fewer.")
+    # Buckets count from 1, the weakest; 3.5 is the best flop bucket of the third preflop bucket.
+    early = [str(bucket + 1) for bucket in range(buckets)]
+    late, origins = [f"{a}.{b}" for a in early for b in early], np.arange(buckets**2) // buckets
+    after = Board([late, late], odds, {"showdown": lead}, origins=[origins.tolist()] * 2)
+    before = Board([early, early], odds.reshape([buckets] * 4).sum(axis=(1, 3)), next=[after])
+    return PublicTree(
+        f"holdem2(stack={stack})", betting_round(stack, flop)(0, 1, 2), MatrixChance(before)
+    )
+
+
+_latest = lru_cache(1)(public_form)
+
+
+@with_public_form(public_form)
+@game(players=2, big_blind=2, algorithm="dcfr+", check=check)
+def holdem2(table: Table, stack: int = 20, buckets: int = 5) -> tuple[float, float]:
+    """Two-round no-limit hold'em, preflop and flop, with buckets of hand strength."""
+    return play_public(table, _latest(stack, buckets))

@@ -1,0 +1,46 @@
+"""Single machine instructions that Numba has no name for."""
+
+import platform
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+FLUSH_TO_ZERO = 0x9FC0  # x86: denormal numbers count as 0, and exceptions stay masked
+
+
+@intrinsic
+def _swap_float_mode(_typing: Any, _mode: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        if platform.machine().lower() not in ("x86_64", "amd64"):
+            return values[0]
+        old, new = (cgutils.alloca_once_value(builder, values[0]) for _ in range(2))
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
+        for name, word in (("stmxcsr", old), ("ldmxcsr", new)):
+            function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.x86.sse.{name}")
+            builder.call(function, [builder.bitcast(word, cgutils.voidptr_t)])
+        return builder.load(old)
+
+    return types.int32(types.int32), emit
+
+
+@intrinsic
+def _count_bits(_typing: Any, _word: Any) -> Any:
+    return types.int64(types.int64), lambda _c, builder, _s, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def _bit_length(_typing: Any, _word: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.sub(values[0].type(64), builder.ctlz(values[0], cgutils.false_bit))
+
+    return types.int64(types.int64), emit
+
+
+# Discounted float32 regrets soon become denormal, and on x86 those are a hundred times slower.
+swap_float_mode: Callable[[int], int] = _swap_float_mode  # returns this thread's mode before
+count_bits: Callable[[Any], int] = _count_bits
+bit_length: Callable[[Any], int] = _bit_length

@@ -1,0 +1,109 @@
+"""What chance does in a public game: the boards, the hands on each, and what they win."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from counterplay.jit.kernels import Floats, Integers
+
+Cards = tuple[str, ...]  # the label of each deal so far; "" for one that shows nothing in public
+Pair = tuple[Integers, Integers]
+
+
+class Runout(NamedTuple):
+    """One board, as the engine sees it."""
+
+    stage: int
+    parent: int  # -1 for the first
+    label: str
+    origins: Pair  # for each player's hands, the hand on the parent board that each comes from
+    copies: int = 1  # how many equivalent boards it stands for, under one parent
+    twins: Pair | None = None  # each hand's first equivalent, where hands must play alike
+
+
+class Chance(ABC):
+    boards: list[Runout]  # parents first
+    payoffs: Sequence[str | None]  # the names that an `End` may use; None comes first
+    identity: Any  # JSON that differs if chance does
+    merged = False  # some boards stand for several
+
+    @abstractmethod
+    def hands(self, board: int, player: int) -> Sequence[str]:
+        """Spelt as in names."""
+
+    @abstractmethod
+    def odds(self, board: int) -> Floats:
+        """[hands, hands] the probability of this board together with each pair."""
+
+    @abstractmethod
+    def payoff(self, board: int, kind: int) -> Floats:
+        """[hands, hands] what player 0 wins for each unit of an `End`."""
+
+    @abstractmethod
+    def terminals(self, dtype: Any, widths: Integers) -> Any:
+        """The first argument of the functions in `terminals.py`, for hands padded to `widths`."""
+
+    def has_payoff(self, board: int, kind: int) -> bool:
+        return True
+
+    def pairs(self, board: int) -> int:
+        return int(np.count_nonzero(self.odds(board)))
+
+    def extremes(self, kind: int) -> tuple[float, float]:
+        seen = [self.payoff(b, kind)[self.odds(b) > 0] for b in range(len(self.boards))]
+        return float(np.concatenate(seen).min()), float(np.concatenate(seen).max())
+
+    def equity(self, board: int) -> Floats | None:
+        """[hands, hands] player 0's share of a showdown, in games that have one."""
+        return None
+
+    def range_weights(self, board: int, player: int) -> Floats:
+        return np.ones(self.sizes[board, player])
+
+    def parse_board(self, text: str) -> list[str]:
+        """The labels of the deals that a user means."""
+        return text.split()
+
+    def respell(self, label: str) -> str:
+        """The usual spelling of a hand or a card that a user typed."""
+        return label
+
+    @cached_property
+    def sizes(self) -> Integers:
+        """[boards, 2] the numbers of hands."""
+        return np.array([[len(own) for own in board.origins] for board in self.boards], np.int64)
+
+    @cached_property
+    def children(self) -> list[dict[str, int]]:
+        children: list[dict[str, int]] = [{} for _ in self.boards]
+        for index, board in enumerate(self.boards[1:], 1):
+            children[board.parent][board.label] = index
+        return children
+
+    @cached_property
+    def copies(self) -> Integers:
+        """[boards] how many boards each stands for in all."""
+        copies = [1]
+        for board in self.boards[1:]:
+            copies.append(copies[board.parent] * board.copies)
+        return np.array(copies, np.int64)
+
+    def lineage(self, board: int) -> list[int]:
+        return [*self.lineage(self.boards[board].parent), board] if board else [0]
+
+    def cards(self, board: int) -> Cards:
+        return tuple(self.boards[each].label for each in self.lineage(board)[1:])
+
+    def follow(self, cards: Cards) -> tuple[int, list[Sequence[str]]] | None:
+        """The board that stands for `cards`, and what its hands are called with those cards."""
+        board: int | None = 0
+        for card in cards:
+            board = None if board is None else self.children[board].get(card)
+        return None if board is None else (board, [self.hands(board, player) for player in (0, 1)])
+
+    def next_cards(self, cards: Cards) -> list[str]:
+        found = self.follow(cards)
+        return list(self.children[found[0]]) if found else []

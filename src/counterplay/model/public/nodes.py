@@ -1,0 +1,30 @@
+"""The betting, as users write it. Nodes may be shared, so a huge tree takes few objects."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Choice:
+    """A decision of player 0 or 1, which both see."""
+
+    player: int
+    actions: Mapping[str, "Node"]
+
+
+@dataclass(frozen=True, eq=False)
+class End:
+    """Player 0 wins `amount` from player 1, times the board's matrix named `payoff` if one is."""
+
+    amount: float
+    payoff: str | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Deal:
+    """Chance goes on to one of the next boards."""
+
+    then: "Node"
+
+
+Node = Choice | End | Deal

@@ -1,0 +1,157 @@
+"""A public tree with its hands: the facts of the game, and exact computations on it."""
+
+import hashlib
+import json
+import threading
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from counterplay.errors import CounterplayError
+from counterplay.jit.kernels import Floats, Integers
+from counterplay.jit.vector import LANES
+from counterplay.model.locks import Locks
+from counterplay.model.public.betting import DEALS, NODES, TERMINALS, Betting
+from counterplay.model.public.chance import Chance
+from counterplay.model.public.infosets import PublicInfosets
+from counterplay.model.public.layout import board_records, stage_totals
+from counterplay.model.public.nodes import Choice, End, Node
+from counterplay.model.public.sweeps import FOLLOW, RESPOND
+from counterplay.model.public.walker import BOTH, Walker
+from counterplay.model.tree import TERMINAL
+
+_LARGEST_SMALL_TABLE = 1 << 15  # cells
+
+
+class PublicTree:
+    players = 2
+    constant_sum = True
+
+    def __init__(self, name: str, root: Node, chance: Chance, constant: float = 0.0) -> None:
+        """Each player is paid `constant`, on top of what they win from the other."""
+        self.betting, self.chance, self.constant = (
+            Betting(name, root, chance.payoffs),
+            chance,
+            constant,
+        )
+        for index, board in enumerate(chance.boards):
+            stages = self.betting.stages
+            if board.stage >= len(stages) or bool(stages[board.stage].totals[DEALS]) != bool(
+                chance.children[index]
+            ):
+                raise CounterplayError(
+                    f"{name}: the betting and the boards must have equally many deals."
+                )
+        self._used = [self._ends_in(stage) for stage in range(len(self.betting.stages))]
+        for index, board in enumerate(chance.boards):
+            for kind in self._used[board.stage]:
+                if not chance.has_payoff(index, kind):
+                    where = " ".join(chance.cards(index)) or f"of stage {board.stage}"
+                    raise CounterplayError(
+                        f"{name}: the board {where} lacks the payoff {chance.payoffs[kind]!r}."
+                    )
+        self.infosets = PublicInfosets(self.betting, chance)
+        self._totals = stage_totals(self.betting, chance)
+        self._local = threading.local()
+
+    def _ends_in(self, stage: int) -> dict[int, tuple[float, float]]:
+        """The least and greatest amount for each payoff that the stage uses."""
+        start, totals = self.betting.stages[stage].start, self.betting.stages[stage].totals
+        present = np.bincount(
+            self.betting.shape[start : start + totals[NODES]], minlength=len(self.betting.shapes)
+        )
+        ends = self.betting.records[(present > 0) & (self.betting.records["actor"] == TERMINAL)]
+        amounts = {
+            kind: ends["amount"][ends["payoff"] == kind] for kind in set(ends["payoff"].tolist())
+        }
+        return {kind: (own.min(), own.max()) for kind, own in amounts.items()}
+
+    @cached_property
+    def pairs(self) -> Integers:
+        """[boards] the pairs of hands that can meet."""
+        return np.array([self.chance.pairs(board) for board in range(len(self.chance.boards))])
+
+    def count(self, column: int, copies: Integers | None = None) -> int:
+        weights = self.chance.copies if copies is None else copies
+        return int((weights * self.pairs) @ self._totals[:, column])
+
+    @cached_property
+    def histories(self) -> int:
+        """As if it were listed, with chance dealing to player 0 and then to player 1."""
+        return 1 + int(self.chance.sizes[0, 0]) + self.count(NODES)
+
+    @property
+    def terminal_count(self) -> int:
+        return self.count(TERMINALS)
+
+    @cached_property
+    def deals(self) -> int:
+        return int((self.chance.copies * self.pairs)[self._totals[:, DEALS] == 0].sum())
+
+    @cached_property
+    def payoff_bounds(self) -> tuple[Floats, Floats]:
+        """Each player's lowest and highest payoff, without the constant."""
+        wins = [
+            a * m
+            for used in self._used
+            for kind, own in used.items()
+            for a in own
+            for m in self.chance.extremes(kind)
+        ]
+        return np.array([min(wins), -max(wins)]), np.array([max(wins), -min(wins)])
+
+    @property
+    def payoff_range(self) -> float:
+        return float(self.payoff_bounds[1][0] - self.payoff_bounds[0][0])
+
+    @cached_property
+    def identity(self) -> str:
+        """A digest of the tree, however its nodes are shared."""
+        digests: list[str] = []
+        for node, children in zip(self.betting.shapes, self.betting.children, strict=True):
+            own: Any = [float(node.amount) + 0, node.payoff] if isinstance(node, End) else None
+            own = [int(node.player), list(node.actions)] if isinstance(node, Choice) else own
+            digests.append(
+                hashlib.sha256(
+                    json.dumps([own, [digests[c] for c in children]]).encode()
+                ).hexdigest()
+            )
+        return hashlib.sha256(
+            json.dumps([digests[-1], self.chance.identity, self.constant]).encode()
+        ).hexdigest()
+
+    def dtype(self, precision: int | None) -> np.dtype[Any]:
+        """float32 for large tables, unless all hands fit one vector anyway."""
+        small = self.infosets.size <= _LARGEST_SMALL_TABLE or self.chance.sizes.max() <= LANES
+        return np.dtype(f"float{precision or (64 if small else 32)}")
+
+    def table_bytes(self, dtype: np.dtype[Any]) -> int:
+        """Of one table; a solver needs two or more."""
+        return board_records(self.betting, self.chance, 64 // dtype.itemsize)[1] * dtype.itemsize
+
+    @cached_property
+    def parent(self) -> Integers:
+        return self.infosets.parents()
+
+    def _walker(self, dtype: np.dtype[Any]) -> Walker:
+        """A walker has scratch space, so each thread gets its own."""
+        walkers = vars(self._local)
+        if dtype.name not in walkers:
+            walkers[dtype.name] = Walker(self.infosets, dtype)
+        return walkers[dtype.name]
+
+    def evaluate(
+        self, strategy: np.ndarray, locks: Locks | None
+    ) -> tuple[list[float], list[float]]:
+        walker = self._walker(strategy.dtype)
+        return walker.evaluate(walker.pack(strategy), walker.marks(locks), self.constant)
+
+    def action_values(self, strategy: np.ndarray, respond: bool = False) -> np.ndarray:
+        """[cells] counterfactual values without the constant, as `SequenceForm` gives them."""
+        walker = self._walker(strategy.dtype)
+        table = walker.pack(strategy)
+        values = walker.new_table()
+        walker.survey(table, RESPOND if respond else FOLLOW, BOTH, out=values)
+        del table
+        return walker.unpack(values)

@@ -1,0 +1,1 @@
+"""Hold'em: cards, ranges, betting, suit symmetry, showdowns and buckets."""

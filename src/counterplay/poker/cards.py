@@ -1,0 +1,55 @@
+"""Cards are 0 to 51: four times the rank, plus the suit. A hand is one of the 1,326 pairs."""
+
+import re
+from collections.abc import Sequence
+from itertools import permutations
+
+import numpy as np
+
+from counterplay.errors import CounterplayError
+from counterplay.text import shorten
+
+RANKS, SUITS = "23456789TJQKA", "cdhs"
+CARD_NAMES = [rank + suit for rank in RANKS for suit in SUITS]
+HANDS = np.array([(high, low) for high in range(52) for low in range(high)])  # [1326, 2]
+HAND_NAMES = np.array([CARD_NAMES[high] + CARD_NAMES[low] for high, low in HANDS.tolist()], object)
+HAND_OF = np.full((52, 52), -1)
+HAND_OF[HANDS[:, 0], HANDS[:, 1]] = HAND_OF[HANDS[:, 1], HANDS[:, 0]] = np.arange(len(HANDS))
+HOLDS = (HANDS[None] == np.arange(52)[:, None, None]).any(axis=2)  # [cards, hands]
+
+# What each of the 24 renamings of suits does to cards and to hands. The first changes nothing.
+CARD_IMAGES = np.array(
+    [[card & ~3 | suits[card & 3] for card in range(52)] for suits in permutations(range(4))]
+)
+HAND_IMAGES = HAND_OF[CARD_IMAGES[:, HANDS[:, 0]], CARD_IMAGES[:, HANDS[:, 1]]]
+
+_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤–—−", "cdhscdhs---", "\ufe0f\ufe0e\ufeff")
+
+
+def plain(text: str) -> str:
+    """Lower case, with letters for suit symbols and hyphens for dashes."""
+    return text.translate(_SYMBOLS).lower()
+
+
+def parse_cards(text: str) -> list[int]:
+    letters = re.sub(r"[\s,]", "", plain(text)).replace("10", "t")
+    if not re.fullmatch(r"([2-9tjqka][cdhs])*", letters):
+        raise CounterplayError(f"Cannot read the cards {shorten(text)!r}. Write them like Qs7h2d.")
+    cards = [
+        CARD_NAMES.index(letters[at].upper() + letters[at + 1]) for at in range(0, len(letters), 2)
+    ]
+    for position, card in enumerate(cards):
+        if card in cards[:position]:
+            raise CounterplayError(f"{shorten(text)!r} holds the card {CARD_NAMES[card]} twice.")
+    return cards
+
+
+def name_cards(cards: Sequence[int]) -> str:
+    return "".join(CARD_NAMES[card] for card in cards)
+
+
+def hand_class(hand: int) -> str:
+    """One of the 169: AA, AKs or AKo."""
+    high, low = HANDS[hand].tolist()
+    kind = "" if high >> 2 == low >> 2 else "s" if high & 3 == low & 3 else "o"
+    return RANKS[high >> 2] + RANKS[low >> 2] + kind

@@ -1,0 +1,145 @@
+"""Choose and build the engine for a game, an algorithm and some settings."""
+
+from typing import TYPE_CHECKING
+
+from counterplay.errors import CounterplayError, TooLargeError
+from counterplay.model.game import Game, RulesGame
+from counterplay.model.locks import Locks
+from counterplay.model.public.tree import PublicTree
+from counterplay.model.rows import PartialProfile, check_rows
+from counterplay.runs.settings import Settings
+from counterplay.solvers.engine import Engine
+from counterplay.solvers.ranges import PublicChanceSampler, RangeTraversal, tables_needed
+from counterplay.solvers.sampling.schemes import PUBLIC_CHANCE, Scheme
+from counterplay.solvers.traversal import Traversal
+from counterplay.solvers.updates import Update, cfr
+from counterplay.text import format_bytes
+
+if TYPE_CHECKING:
+    from counterplay.solvers.sampling.source import Source
+
+Method = Update | Scheme
+
+
+def uses_vectors(method: Method) -> bool:
+    return isinstance(method, Update) or method.kind == PUBLIC_CHANCE
+
+
+def build_engine(
+    game: Game, method: Method, settings: Settings, lock: PartialProfile | None
+) -> Engine:
+    if not game._exact and (uses_vectors(method) or settings.track_regret):
+        need = "Tracking regret" if settings.track_regret else getattr(method, "name", "pcs")
+        raise TooLargeError(
+            f"{game._why_unlisted} {need} needs the whole game; es, os and as can sample it."
+        )
+    if game._exact:
+        game._form  # noqa: B018 (refuses imperfect recall)
+    if game._public is not None:
+        check_memory(game.name, game._public, method, settings)
+    if settings.precision == 32 and not (game._public and uses_vectors(method)):
+        raise CounterplayError(
+            "Only a traversal of a public tree can use 32 bits; listed games and samplers need 64."
+        )
+    if not uses_vectors(method):
+        assert isinstance(method, Scheme)
+        return _sampler(game, method, settings, lock)
+    locks = _locks(check_rows(game._infosets, lock or {}))
+    if isinstance(method, Update):
+        return _traversal(game, method, settings, locks)
+    if game._public is None:
+        raise CounterplayError(
+            f"pcs needs a game whose betting is public, and {game.name} is not given as one. Use "
+            "cs."
+        )
+    if settings.track_regret:
+        raise CounterplayError("The regret of pcs cannot be tracked. Use cs, or a full traversal.")
+    alternating, dtype = (
+        settings.updates == "alternating",
+        game._public.dtype(settings.precision or 64),
+    )
+    sampler = PublicChanceSampler(
+        game._public, cfr(), alternating, locks, False, dtype, settings.threads
+    )
+    sampler.seed = settings.seed
+    return sampler
+
+
+def _locks(rows: Locks) -> Locks | None:
+    return rows if len(rows.cells) else None
+
+
+def _traversal(
+    game: Game, update: Update, settings: Settings, locks: Locks | None
+) -> Traversal | RangeTraversal:
+    form, alternating = game._form, settings.updates == "alternating"
+    if isinstance(form, PublicTree):
+        dtype = form.dtype(settings.precision or (64 if settings.track_regret else None))
+        return RangeTraversal(
+            form, update, alternating, locks, settings.track_regret, dtype, settings.threads
+        )
+    return Traversal(form, update, alternating, locks, settings.track_regret)
+
+
+def _sampler(game: Game, scheme: Scheme, settings: Settings, lock: PartialProfile | None) -> Engine:
+    # Imported here, so that a full traversal does not wait for them.
+    from counterplay.solvers.sampling.sampler import Sampler
+    from counterplay.solvers.sampling.tracking import TrackedSampler
+
+    source, alternating = _source(game, settings, lock or {}), settings.updates == "alternating"
+    locks = _locks(check_rows(source.infosets(), lock or {}))
+    if not settings.track_regret:
+        return Sampler(source, scheme, alternating, locks, settings.seed, settings.threads)
+    if settings.threads > 1:
+        raise CounterplayError(
+            "Tracking a sampler's regret needs one thread, so that iterations have an order."
+        )
+    tracked = TrackedSampler(source, scheme, alternating, locks, settings.seed)
+    tracked.track(_traversal(game, cfr(), settings, None))
+    return tracked
+
+
+def _source(game: Game, settings: Settings, lock: PartialProfile) -> "Source":
+    if game._public is not None:
+        from counterplay.solvers.sampling.public import PublicSource
+
+        return PublicSource(game._public)
+    if game._exact:
+        from counterplay.solvers.sampling.listed import ListedSource
+
+        return ListedSource(game._tree)
+    from counterplay.solvers.native.source import NativeSource
+
+    assert isinstance(game, RulesGame)
+    source = NativeSource(game._rules, game._survey.needs_sources, int(settings.memory_gb * 1e9))
+    source.meet(lock)
+    return source
+
+
+def memory_needed(tree: PublicTree, method: Method, settings: Settings) -> tuple[int, int]:
+    """The bytes of the tables, and those of the whole run with its result."""
+    doubles = settings.track_regret or not isinstance(method, Update)
+    table = tree.table_bytes(tree.dtype(settings.precision or (64 if doubles else None)))
+    count = (
+        tables_needed(method, settings.track_regret)
+        if isinstance(method, Update)
+        else 2 + 2 * method.baseline
+    )
+    return count * table, (count + 2 + 10 * settings.track_regret) * table
+
+
+def check_memory(name: str, tree: PublicTree, method: Method, settings: Settings) -> None:
+    tables, whole = memory_needed(tree, method, settings)
+    if whole > 100e6 and whole > (free := free_memory()):
+        raise TooLargeError(
+            f"{name} needs {format_bytes(tables)} for its tables and {format_bytes(whole)} in all, "
+            "and "
+            f"{format_bytes(free)} is free. Cut the bet and raise sizes, those of the last street "
+            "first; or use narrower ranges or a shorter stack."
+        )
+
+
+def free_memory() -> int:
+    import psutil
+
+    return psutil.virtual_memory().available
