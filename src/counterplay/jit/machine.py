@@ -40,6 +40,19 @@ def _bit_length(_typing: Any, _word: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+@intrinsic
+def _prefetch(_typing: Any, array: Any, _index: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 2, 1))])  # read, level 2, data
+
+    return types.void(array, types.intp), emit
+
+
+prefetch: Callable[[Any, Any], None] = _prefetch  # array[index], harmlessly even past the end
 # Discounted float32 regrets soon become denormal, and on x86 those are a hundred times slower.
 swap_float_mode: Callable[[int], int] = _swap_float_mode  # returns this thread's mode before
 count_bits: Callable[[Any], int] = _count_bits

@@ -89,14 +89,14 @@ class Game:
 
     @cached_property
     def _form(self) -> PublicTree | SequenceForm:
-        if self._public is not None:
+        if self._public is not None and not self._public.narrow:
             return self._public
         if failure := self._recall_failure:
             raise CounterplayError(
                 f"{self.name} does not have perfect recall, which CFR and best responses need: "
                 f"{failure}."
             )
-        return SequenceForm(self._tree)
+        return SequenceForm(self._whole)
 
     @property
     def _facts(self) -> PublicTree | Tree | Survey:

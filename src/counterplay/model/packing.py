@@ -4,28 +4,25 @@ import numpy as np
 
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.jit.vector import LANES, aligned_zeros
+from counterplay.model.infosets import Infosets
+from counterplay.model.sequences import Sequences
 from counterplay.model.sweeps import Blocks
-from counterplay.model.tree import Tree
 
 
 class Packing:
     """Where everything lies. Each player gets one more decision, whose only action is to start."""
 
-    def __init__(self, tree: Tree) -> None:
-        infosets, players = tree.infosets, tree.players
+    def __init__(self, infosets: Infosets, sequences: Sequences) -> None:
+        players = infosets.players
         count, starts = len(infosets), infosets.size + np.arange(players)
         owner = np.concatenate([infosets.owner, np.arange(players)])
         width = np.concatenate([infosets.widths, np.ones(players, np.int64)])
         holder = np.repeat(np.arange(len(width)), width)  # [cells + players] whose cell it is
 
-        parent = np.zeros(count, np.int64)
-        endings = []  # per player, [terminals] the cell of the last own move
-        for player in range(players):
-            last = tree.last_cell(player)
-            last[last < 0] = starts[player]
-            own = infosets.of_player(player)
-            parent[own] = last[tree.first_node[own]]
-            endings.append(last[tree.terminals])
+        parent = np.where(sequences.parent < 0, starts[infosets.owner], sequences.parent)
+        endings = [
+            np.where(e < 0, start, e) for e, start in zip(sequences.endings, starts, strict=True)
+        ]
         level = [0] * len(width)
         for infoset, above in enumerate(holder[parent].tolist()):
             level[infoset] = level[above] + 1
@@ -44,15 +41,13 @@ class Packing:
         parent_slot = np.tile(np.arange(LANES), len(leaders))
         parent_slot[seat[:count]] = slot[parent]
 
-        self.parent: Integers = np.where(parent < infosets.size, parent, -1)  # [infosets] a cell
-        self.level: Integers = np.array(level[:count], np.int64) - 1  # own decisions before it
+        self.parent = sequences.parent
         self.seat: Integers = seat[:count]  # [infosets] block * LANES + lane
         self.slot: Integers = slot[: infosets.size]  # [cells]
         self.start_slot: Integers = slot[starts]  # [players] the empty sequences
         self.slots = int(first_row[-1]) * LANES
         of_player = np.searchsorted(owner[leaders], np.arange(players + 1))
-        chance = tree.reach(np.ones(infosets.size))[tree.terminals]
-        *terms, palette = _terms([slot[e] for e in endings], chance, tree.payoffs, self.slots)
+        *terms, palette = _terms([slot[e] for e in endings], sequences.payments, self.slots)
         indices = [part.astype(np.uint32) for part in (of_player, first_row, parent_slot, *terms)]
         self.blocks = Blocks._make([*indices, palette])
 
@@ -73,7 +68,7 @@ def _companions(endings: list[np.ndarray], holder: Integers) -> Integers:
 
 
 def _terms(
-    endings: list[Integers], chance: Floats, payoffs: Floats, slots: int
+    endings: list[Integers], paid: Floats, slots: int
 ) -> tuple[Integers, Integers, Integers, Floats]:
     """`first_term`, `others`, `payment` and `palette`, from the last slots of each play."""
     rows, others, payments, palettes, offset = [], [], [], [], 0
@@ -83,7 +78,7 @@ def _terms(
         keys = keys[:, order]
         new = np.concatenate([[True], (keys[:, 1:] != keys[:, :-1]).any(axis=0)])
         place = (np.cumsum(new) - 1) * LANES + own[order] % LANES
-        vectors = np.bincount(place, (chance * payoffs[:, player])[order], new.sum() * LANES)
+        vectors = np.bincount(place, paid[order, player], new.sum() * LANES)
         distinct, which = np.unique(vectors.view(f"V{8 * LANES}"), return_inverse=True)
         rows.append(keys[-1, new])
         others.append(keys[:-1, new].T.ravel())

@@ -5,6 +5,7 @@ import numpy as np
 from counterplay.jit.kernels import Floats
 from counterplay.model.locks import Locks
 from counterplay.model.packing import Packing
+from counterplay.model.public.tree import PublicTree
 from counterplay.model.sweeps import fold_all, pay_all, realise_all
 from counterplay.model.tree import Tree
 
@@ -12,8 +13,8 @@ from counterplay.model.tree import Tree
 class SequenceForm(Packing):
     """Exact computations on tables of cells. The sweeps behind them work on *packed* tables."""
 
-    def __init__(self, tree: Tree) -> None:
-        super().__init__(tree)
+    def __init__(self, tree: Tree | PublicTree) -> None:
+        super().__init__(tree.infosets, tree.sequences())
         self.tree = tree
         self.infosets = tree.infosets
         self._nowhere = np.zeros(len(self.blocks.parent))  # for `fold`: follow the strategy
@@ -50,15 +51,6 @@ class SequenceForm(Packing):
         values = self._payments(packed)
         self._fold(values, packed, self._everywhere if respond else self._nowhere)
         return self.unpack(values)
-
-    def others_reach(self, strategy: Floats) -> Floats:
-        """[infosets] the probability that chance and the other players lead there."""
-        tree, reach = self.tree, np.zeros(len(self.infosets))
-        for player in range(tree.players):
-            own, nodes = self.infosets.spread(self.infosets.owner == player), tree.actor == player
-            weights = tree.reach(np.where(own, 1.0, strategy))[nodes]
-            reach += np.bincount(tree.entry[nodes], weights, len(reach))
-        return reach
 
     def _payments(self, strategy: Floats) -> Floats:
         reach, payments = np.empty(self.slots), np.empty(self.slots)

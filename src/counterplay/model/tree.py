@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from counterplay.jit.kernels import Floats, kernel
 from counterplay.model.infosets import ListedInfosets
 from counterplay.model.names import CHANCE, spell
+from counterplay.model.sequences import Sequences
 from counterplay.text import shorten
 
 TERMINAL = -3
@@ -96,6 +97,15 @@ class Tree:
         _multiply_down(self.parent, self.edge, np.concatenate([strategy, self.odds]), reach)
         return reach
 
+    def others_reach(self, strategy: Floats) -> Floats:
+        """[infosets] the probability that chance and the other players lead there."""
+        reach = np.zeros(len(self.infosets))
+        for player in range(self.players):
+            own, nodes = self.infosets.spread(self.infosets.owner == player), self.actor == player
+            weights = self.reach(np.where(own, 1.0, strategy))[nodes]
+            reach += np.bincount(self.entry[nodes], weights, len(reach))
+        return reach
+
     def last_cell(self, player: int) -> Nodes:
         """[nodes] the cell of the player's latest action before each node, or -1."""
         last = np.full(self.histories, -1, np.int32)
@@ -124,6 +134,15 @@ class Tree:
                     "which differ in what that player knew or did before"
                 )
         return None
+
+    def sequences(self) -> Sequences:
+        parent, endings = np.zeros(len(self.infosets), np.int64), []
+        for player in range(self.players):
+            last, own = self.last_cell(player), self.infosets.of_player(player)
+            parent[own] = last[self.first_node[own]]
+            endings.append(last[self.terminals].astype(np.int64))
+        chance = self.reach(np.ones(self.infosets.size))[self.terminals]
+        return Sequences(parent, endings, chance[:, None] * self.payoffs)
 
     def labels(self, node: int) -> tuple[str, ...]:
         if self.actor[node] == CHANCE:

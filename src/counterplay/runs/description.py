@@ -49,7 +49,7 @@ def describe(game: Game) -> dict[str, Any]:
             check_memory(game.name, whole, method, Settings())
         except TooLargeError as error:
             notes.append(str(error))
-    elif whole and not failure and isinstance(game._form, SequenceForm):
+    if whole and not failure and isinstance(game._form, SequenceForm):
         facts["table_bytes"] = game._form.slots * 8 * len(Tables._fields)
     if isinstance(game, Spot):
         facts |= game.facts() | {"first_street_lines": _first_lines(game._public)}

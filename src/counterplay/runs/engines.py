@@ -72,7 +72,8 @@ def _locks(rows: Locks) -> Locks | None:
 def _traversal(
     game: Game, update: Update, settings: Settings, locks: Locks | None
 ) -> Traversal | RangeTraversal:
-    form, alternating = game._form, settings.updates == "alternating"
+    form = game._public if settings.precision and game._public else game._form
+    alternating = settings.updates == "alternating"
     if isinstance(form, PublicTree):
         dtype = form.dtype(settings.precision or (64 if settings.track_regret else None))
         return RangeTraversal(

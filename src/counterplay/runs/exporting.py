@@ -17,7 +17,6 @@ from counterplay.formats.table_writing import write_csv, write_json
 from counterplay.jit.kernels import Floats
 from counterplay.model import progress
 from counterplay.model.game import Game
-from counterplay.model.sequence_form import SequenceForm
 from counterplay.model.strategy import Strategy
 from counterplay.runs.browsing import find_line, known, public_tree
 from counterplay.runs.result import Result
@@ -42,8 +41,7 @@ class StrategyTable:
         if self._tree is not None:
             self._read = lru_cache(1)(partial(read_decision, strategy, self._tree))
         elif game._exact and strategy._infosets is game._infosets and not game._recall_failure:
-            assert isinstance(game._form, SequenceForm)
-            others = game._form.others_reach(strategy._probabilities)
+            others = game._tree.others_reach(strategy._probabilities)
             self._reach = others * Treeplex.of(game).reach(strategy._probabilities)
             weights = strategy._infosets.spread(np.where(others > 0, others, np.nan))
             self._values = strategy._action_values / weights

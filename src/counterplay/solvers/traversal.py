@@ -169,6 +169,11 @@ def learn(
     values[0] = 0.0
     for block in range(blocks.of_player[player + 1] - 1, blocks.of_player[player] - 1, -1):
         rows = range(blocks.first_row[block], blocks.first_row[block + 1])
+        if len(rows) == 1:  # no choice, so no regret
+            slot = rows.start * LANES
+            store(sums, slot, average * load(sums, slot) + load(reach, slot))
+            scatter_add(values, blocks.parent, block * LANES, load(values, slot))
+            continue
         expected = zero
         for row in rows:
             expected += load(strategy, row * LANES) * load(values, row * LANES)

@@ -19,7 +19,9 @@ from counterplay.model.tree import TERMINAL, Nodes
 
 MOST_NODES = 20_000_000
 MOST_STAGES = 100
-SHAPE = record(actor=np.int16, payoff=np.int16, count=np.int32, amount=float)
+SHAPE = record(
+    actor=np.int16, payoff=np.int16, count=np.int32, amount=float, even=float
+)  # even: 1 / count
 # What a subtree holds, up to the next deal. A row is one action, for every hand.
 NODES, TERMINALS, DEALS, ROWS, DECISIONS = 0, 1, 2, 3, 5  # the last two are one per player
 
@@ -84,7 +86,7 @@ class Betting:
         """Each shape's totals, and the nodes of all stages."""
         totals: list[list[int]] = []
         whole: list[int] = []
-        for (actor, _, count, _), children in zip(
+        for (actor, _, count, _, _), children in zip(
             self.records.tolist(), self.children, strict=True
         ):
             own = [
@@ -180,9 +182,9 @@ def _children_first(root: Node) -> Iterator[Node]:
             yield node
 
 
-def _record(node: Node, payoffs: Sequence[str | None]) -> tuple[int, int, int, float]:
+def _record(node: Node, payoffs: Sequence[str | None]) -> tuple[int, int, int, float, float]:
     if isinstance(node, Deal):
-        return CHANCE, 0, 1, 0.0
+        return CHANCE, 0, 1, 0.0, 1.0
     if isinstance(node, Choice):
         if (
             node.player not in (0, 1)
@@ -192,12 +194,12 @@ def _record(node: Node, payoffs: Sequence[str | None]) -> tuple[int, int, int, f
             raise CounterplayError(
                 "A Choice needs player 0 or 1, and at least one action named by text."
             )
-        return node.player, 0, len(node.actions), 0.0
+        return node.player, 0, len(node.actions), 0.0, 1 / len(node.actions)
     if node.payoff not in payoffs:
         raise CounterplayError(unknown("payoff matrix", str(node.payoff), filter(None, payoffs)))
     if not (isinstance(node.amount, numbers.Real) and -1e15 < float(node.amount) < 1e15):
         raise CounterplayError(f"An End's amount must be a number below 1e15, not {node.amount!r}.")
-    return TERMINAL, payoffs.index(node.payoff), 0, float(node.amount)
+    return TERMINAL, payoffs.index(node.payoff), 0, float(node.amount), 0.0
 
 
 @kernel

@@ -181,47 +181,6 @@ class PublicInfosets(Infosets):
         hand = line.position(words[:length])
         return None if hand is None else self.first_at(line.board, line.node) + hand
 
-    def parents(self) -> Integers:
-        """[infosets] the cell of the player's previous action, or -1."""
-        parents, betting = np.empty(len(self), np.int64), self.betting
-        for player in (0, 1):
-            last = np.empty((len(betting.shape), 2), np.int32)
-            _last_decision(
-                betting.records,
-                betting.shape,
-                betting.above,
-                betting.first_child,
-                betting.offsets,
-                player,
-                last,
-            )
-            for board in range(len(self.chance.boards)):
-                block, hands = 2 * board + player, np.arange(self.chance.sizes[board, player])
-                node, action = last[self.decisions(block)[0]].T.astype(np.int64)
-                own = parents[self.first_set[block] :][: len(node) * len(hands)].reshape(
-                    -1, len(hands)
-                )
-                own[:], count = -1, betting.records["count"][betting.shape[node]]
-                for earlier in self.chance.lineage(board):  # later stages overwrite earlier ones
-                    there = node >= betting.stages[self.chance.boards[earlier].stage].start
-                    row = (
-                        self.first_cell[2 * earlier + player]
-                        + betting.entry[node] * self.chance.sizes[earlier, player]
-                    )
-                    own[there] = (row + action)[there, None] + np.outer(
-                        count[there], self._ancestors(board, earlier, player)
-                    )
-        return parents
-
-    def _ancestors(self, board: int, earlier: int, player: int) -> Integers:
-        hands = np.arange(self.chance.sizes[board, player])
-        while board != earlier:
-            hands, board = (
-                self.chance.boards[board].origins[player][hands],
-                self.chance.boards[board].parent,
-            )
-        return hands
-
 
 def expand(merged: Any, table: np.ndarray, whole: Any) -> np.ndarray:
     """A table of the `merged` information sets, for the `whole` ones of the same game."""
@@ -247,24 +206,3 @@ def _normalise(rows: Nodes, hands: int, weights: Any, out: Any) -> None:
         count = rows[decision + 1] - rows[decision]
         for start in range(rows[decision] * hands, rows[decision + 1] * hands, count):
             normalise_cells(weights, start, start + count, out)
-
-
-@kernel
-def _last_decision(
-    records: Any,
-    shape: Nodes,
-    above: Nodes,
-    first_child: Integers,
-    offsets: Integers,
-    player: int,
-    last: Nodes,
-) -> None:
-    """[nodes] the player's latest decision before each node, or -1, and the action taken."""
-    last[0, 0], last[0, 1] = -1, 0
-    for node in range(1, len(shape)):
-        parent = above[node]
-        last[node, 0], last[node, 1] = last[parent, 0], last[parent, 1]
-        if records[shape[parent]].actor == player:
-            last[node, 0], last[node, 1] = parent, 0
-            while parent + offsets[first_child[shape[parent]] + last[node, 1]] != node:
-                last[node, 1] += 1

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.jit.kernels import Floats, Integers, inline, kernel, record
-from counterplay.jit.machine import FLUSH_TO_ZERO, swap_float_mode
+from counterplay.jit.machine import FLUSH_TO_ZERO, prefetch, swap_float_mode
 from counterplay.jit.vector import (
     Vector,
     if_positive,
@@ -28,6 +28,7 @@ from counterplay.model.tree import TERMINAL, Nodes
 DOWN, UP, COLLECT, TOTAL = range(4)
 LEARN, FOLLOW, RESPOND = range(3)
 _TINY = 1e-35  # weights that sum to less count as none, so that dividing by them stays finite
+_AHEAD = 2048  # cells. Rows are read side by side, in a pattern that the hardware does not foresee.
 _PAIR = (np.int64, 2)
 
 BOARD = record(
@@ -178,7 +179,7 @@ def descend(
             width, other = board.width[actor], here[np.uint64(1) - actor]
             last = offset(plan, space, shape.actor, top, True)  # the first action goes on top
             cell = cell1 if actor else cell0
-            split(tables, job, shape.actor, cell, count, width, scratch, here[actor], last, span)
+            split(tables, job, shape, cell, width, scratch, here[actor], last, span)
             for action in range(count):
                 entry = stack[np.uint64(top + action)]
                 entry[actor], entry[np.uint64(1) - actor] = last + action * span, other
@@ -196,20 +197,19 @@ def inherit(plan: Plan, board: Any, player: int, scratch: Any, source: int, targ
 
 
 @inline
-def matching(total: Vector, count: int, like: Any) -> tuple[Vector, Vector]:
+def matching(total: Vector, even: float, like: Any) -> tuple[Vector, Vector]:
     """Regret matching as σ(a) = factor · weight(a)⁺ + level, given the sum of those weights."""
     zero, some = splat_like(0, like), total - splat_like(_TINY, like)
     factor = if_positive(some, splat_like(1, like) / total, zero)
-    return factor, if_positive(some, zero, splat_like(1 / count, like))
+    return factor, if_positive(some, zero, splat_like(even, like))
 
 
 @inline
 def split(
     tables: Tables,
     job: Any,
-    actor: int,
+    shape: Any,
     cell: int,
-    count: int,
     width: int,
     scratch: Any,
     source: int,
@@ -217,20 +217,26 @@ def split(
     span: int,
 ) -> None:
     """reach(a) = reach · σ(a), and S ← average · S + reach(a) for a player who learns."""
+    actor, count = shape.actor, int(shape.count)
     zero, average = splat_like(0, scratch), splat_like(job.average, scratch)
     learns = job.mode == LEARN and job.players >> actor & 1
     faced = len(tables.faced) > 0 and job.players >> (1 - actor) & 1
     for hand in range(0, width, lanes_of(scratch)):
-        total = zero
-        for action in range(count):
-            total += maximum(load(tables.guide, cell + action * width + hand), zero)
-        factor, level = matching(total, count, scratch)
+        total, factor, level = zero, zero, splat_like(1, scratch)
+        if count > 1:
+            for action in range(count):
+                total += maximum(load(tables.guide, cell + action * width + hand), zero)
+            factor, level = matching(total, shape.even, scratch)
         above = load(scratch, source + hand)
         for action in range(count):
             at = cell + action * width + hand
-            reach = above * (factor * maximum(load(tables.guide, at), zero) + level)
+            reach = above
+            if count > 1:
+                reach = above * (factor * maximum(load(tables.guide, at), zero) + level)
+            prefetch(tables.guide, at + _AHEAD)
             store(scratch, last + (count - 1 - action) * span + hand, reach)
             if learns:
+                prefetch(tables.sums, at + _AHEAD)
                 kept = average * load(tables.sums, at)
                 store(tables.sums, at, if_signed(kept, kept - reach, kept + reach))
             if faced:
@@ -264,7 +270,7 @@ def ascend(
         if shape.actor == player:
             cell -= count * width
             if count > 1 or len(tables.raw) > 0:
-                choose(tables, job, cell, count, width, scratch, stack, top)
+                choose(tables, job, shape, cell, width, scratch, stack, top)
         elif count > 1:
             for hand in range(0, width, lanes_of(scratch)):
                 total = load(scratch, stack[np.uint64(top)] + hand)
@@ -283,9 +289,10 @@ def ascend(
 
 @inline
 def choose(
-    tables: Tables, job: Any, cell: int, count: int, width: int, scratch: Any, stack: Any, last: int
+    tables: Tables, job: Any, shape: Any, cell: int, width: int, scratch: Any, stack: Any, last: int
 ) -> None:
     """The value of the player's own decision, and the `Update` if they learn."""
+    count = int(shape.count)
     zero, optimism = splat_like(0, scratch), splat_like(job.optimism, scratch)
     positive, negative = splat_like(job.positive, scratch), splat_like(job.negative, scratch)
     mode, locks, first = job.mode, job.locks, last + count - 1
@@ -297,7 +304,7 @@ def choose(
             weight = maximum(load(tables.guide, cell + action * width + hand), zero)
             total, weighted = total + weight, weighted + weight * value
             plain, best = plain + value, maximum(best, value)
-        factor, level = matching(total, count, scratch)
+        factor, level = matching(total, shape.even, scratch)
         expected = factor * weighted + level * plain
         lock = load(tables.sums, cell + hand) if locks else zero
         for action in range(count if mode == LEARN or len(tables.raw) > 0 else 0):

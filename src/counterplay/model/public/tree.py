@@ -17,8 +17,10 @@ from counterplay.model.public.chance import Chance
 from counterplay.model.public.infosets import PublicInfosets
 from counterplay.model.public.layout import board_records, stage_totals
 from counterplay.model.public.nodes import Choice, End, Node
+from counterplay.model.public.sequences import parents, sequences
 from counterplay.model.public.sweeps import FOLLOW, RESPOND
 from counterplay.model.public.walker import BOTH, Walker
+from counterplay.model.sequences import Sequences
 from counterplay.model.tree import TERMINAL
 
 _LARGEST_SMALL_TABLE = 1 << 15  # cells
@@ -132,7 +134,15 @@ class PublicTree:
 
     @cached_property
     def parent(self) -> Integers:
-        return self.infosets.parents()
+        return parents(self.infosets)
+
+    def sequences(self) -> Sequences:
+        return sequences(self.infosets)
+
+    @property
+    def narrow(self) -> bool:
+        """With so few hands, vectors across information sets beat vectors across hands."""
+        return bool(self.chance.sizes.max() <= LANES and self.histories < 1e6 and not self.constant)
 
     def _walker(self, dtype: np.dtype[Any]) -> Walker:
         """A walker has scratch space, so each thread gets its own."""

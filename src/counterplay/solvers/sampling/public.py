@@ -65,7 +65,7 @@ class PublicSource(Source):
         )
 
         shapes, links = np.zeros(len(betting.records), SHAPE), np.zeros(len(betting.offsets), LINK)
-        for name in betting.records.dtype.names or ():
+        for name in ("actor", "payoff", "count", "amount"):
             shapes[name] = betting.records[name]
         shapes["first_link"], links["offset"] = betting.first_child[:-1], betting.offsets
         links["shape"] = [child for children in betting.children for child in children]
