@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 import counterplay as cp
+from counterplay.model.game import Game
 
 from helpers import SCHEMES, measures, refused
 
@@ -38,7 +39,9 @@ SMALL_BLUFF = cp.games.bluff(dice=2, opponent_dice=1, sides=2)
 @pytest.mark.parametrize("game", [medley, SMALL_BLUFF, cp.games.nolimit(stack=8)], ids=str)
 def test_native_sampling_equals_listed_sampling(game, scheme):
     native = unlisted(game)
-    hashed, listed = (cp.solve(g, scheme, iterations=300, seed=5) for g in (native, game))
+    hashed, listed = (
+        cp.solve(g, scheme, iterations=300, seed=5) for g in (native, Game("listed", game._tree))
+    )
     assert hashed.nodes == listed.nodes
     assert hashed.convergence_indicator == approx(listed.convergence_indicator)
     assert hashed.max_regret_rate == approx(listed.max_regret_rate)

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -15,7 +16,7 @@ import counterplay as cp
 from counterplay.web.board import Board
 from counterplay.web.server import listen, serving
 
-from helpers import COMMAND, loaded, run
+from helpers import COMMAND, DATA, loaded, run
 
 SCRIPT = "</script><script>window.hacked=1</script><img src=x onerror=window.hacked=1>"
 HOSTILE = (
@@ -193,6 +194,23 @@ def test_labels_stay_text_in_an_upload_and_a_report(page, tmp_path):
         expect(page.locator("#strategy")).to_contain_text(SCRIPT)
         expect(page.locator("#regret-chart .scatterlayer .trace")).to_have_count(4)
         assert number(page, "#exploitability .value") == 0.005
+
+
+def test_clicking_through_a_spot(page, board):
+    page.set_input_files("#upload", DATA / "spots" / "turn_rainbow.toml")
+    expect(page.locator("#subject")).to_have_text("dcfr+ on turn_rainbow.toml")
+    press(page, "Step")
+    press(page, "Step")
+    expect(page.locator("#iterations")).to_have_text("2")
+    for option in ("b50", "c", "2h"):
+        page.locator("#options").get_by_role("button", name=re.compile(f"^{option}")).press("Enter")
+        expect(page.locator("#line button").last).to_have_text(option)
+    page.locator("#grid").get_by_role("button", name="QQ").press("Enter")
+    expected = cp.browse(cp.solve(board.game, iterations=2), "b50 c 2h")["QsQh"]
+    cells = page.locator("#holdings tr", has_text="QsQh").locator("td").all_inner_texts()
+    assert [float(cell) for cell in cells[1:4]] == approx(
+        [expected.reach, expected.equity, expected.value], rel=0.005
+    )
 
 
 def test_watching_a_run_of_the_command_line(tab):
