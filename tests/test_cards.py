@@ -8,7 +8,7 @@ from phevaluator import evaluate_cards
 from pytest import approx
 
 import counterplay as cp
-from counterplay.poker.buckets import distinct_flops, two_round_buckets
+from counterplay.poker.buckets import two_round_buckets
 from counterplay.poker.cards import CARD_NAMES, HAND_OF
 from counterplay.poker.evaluator import strengths
 from counterplay.poker.ranges import parse_range
@@ -74,8 +74,6 @@ def test_evaluator_orders_hands_as_phevaluator_does(size):
 
 
 def test_buckets():
-    flops, copies = distinct_flops()
-    assert (len(flops), copies.sum()) == (1755, 22100)
     odds, lead = two_round_buckets(5)
     assert odds == approx(odds.T)
     assert lead == approx(-lead.T)

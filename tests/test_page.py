@@ -58,7 +58,7 @@ def board():
 
 
 @pytest.fixture
-def page(tab, board):
+def page(board, tab):  # in this order, so that the tab closes before its server
     tab.goto(board.address)
     expect(tab.locator("#subject")).to_have_text("cfr on leduc")
     return tab

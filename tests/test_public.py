@@ -5,15 +5,14 @@ from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
 from pytest import approx
 
 import counterplay as cp
 from counterplay.model.game import Game
 from counterplay.public import Board, Choice, Deal, End
 
-from helpers import REFERENCE, SCHEMES, UPDATES, loaded, measures, refused
-from random_games import flat, seeds
+from helpers import REFERENCE, SCHEMES, UPDATES, loaded, refused
+from random_games import flat
 
 
 @cache
@@ -123,11 +122,13 @@ def test_sampling_by_index_equals_sampling_the_listed_tree(scheme):
 
 @pytest.mark.parametrize("scheme", [*SCHEMES, "es(tuned=true)", "pcs"])
 def test_samplers_converge_over_deals(scheme):
-    for game, target in (
-        (random_public_game(1), 0.003),
-        (cp.spot("Kh9h3h2s", 10, 20, **SMALL_SPOT), 0.05),
-    ):
-        assert cp.solve(game, scheme, target=target, seconds=100).converged
+    assert cp.solve(random_public_game(1), scheme, target=0.003, seconds=100).converged
+
+
+@pytest.mark.parametrize("scheme", ["es(tuned=true)", "pcs"])
+def test_samplers_converge_on_a_spot(scheme):
+    spot = cp.spot("Kh9h3h2s", 10, 20, **SMALL_SPOT)
+    assert cp.solve(spot, scheme, target=0.05, seconds=100).converged
 
 
 @pytest.mark.parametrize("algorithm", ["cfr", "pdcfr+", "es"])

@@ -134,7 +134,10 @@ def rewrite(path, change):
     [
         (lambda m, a: m.update(version=99), "version 99.*Upgrade"),
         (lambda m, a: m.pop("counters"), "damaged.*counters"),
-        (lambda m, a: m["game"].update(form="native", name="rules.py:x", built_in=True), "no game"),
+        (
+            lambda m, a: m["game"].update(form="sampled", name="rules.py:x", built_in=True),
+            "no game",
+        ),
         (lambda m, a: a.update(sums=np.array([print], object)), "damaged"),
         (lambda m, a: a.update(sums=a["sums"][1:]), "damaged.*does not fit"),
         (lambda m, a: a["regrets"].fill(np.nan), "damaged.*not finite"),

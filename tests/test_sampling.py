@@ -16,10 +16,12 @@ OPTIONS = ["", "linear=true", "baseline=true", "low_discrepancy=true"]
 PARAMETERS = {"cs": [], "es": [], "os": [], "as": ["tau=1", "beta=1", "epsilon=0.3"]}
 
 
-def worst_error(algorithm, players, updates="alternating"):
+def worst_error(algorithm, players, updates="alternating", pure_share=0):
     """The largest distance, in standard errors, of a sampled mean from the exact one."""
     root = random_tree(11, players, depth=4)
     profile = random_profile(root, 0)
+    for key in list(profile)[: int(pure_share * len(profile))]:  # only unplayed actions are pruned
+        profile[key] = np.eye(len(profile[key]))[0]
     assert any(node.odds for node in nodes_of(root))
     solver = cp.Solver(as_game(root, players), algorithm, updates=updates)
     engine, infosets = solver._engine, solver._engine.infosets()
@@ -32,10 +34,11 @@ def worst_error(algorithm, players, updates="alternating"):
     means, weights = [], np.arange(1, BATCH + 1) if "linear" in algorithm else np.ones(BATCH)
     for batch in range(BATCHES):
         scale = (weights + batch * BATCH * ("linear" in algorithm)).sum()
-        engine.table[:, REGRET] = HEAVY * scale / BATCH * sigma
+        start = engine.table[:, REGRET] = HEAVY * scale / BATCH * np.where(sigma > 0, sigma, -1)
         solver.step(BATCH)
-        means.append((engine.table[:, REGRET] - HEAVY * scale / BATCH * sigma) / scale)
-    assert infosets.normalise(engine.sums()) == approx(sigma, abs=1e-6)
+        means.append((engine.table[:, REGRET] - start) / scale)
+    reached = infosets.spread(infosets.total(engine.sums()) > 0) | (not pure_share)
+    assert infosets.normalise(engine.sums())[reached] == approx(sigma[reached], abs=1e-6)
     error = np.std(means, axis=0, ddof=1) / BATCHES**0.5
     return (np.abs(np.mean(means, axis=0) - regrets) / (error + 1e-5)).max()
 
@@ -46,6 +49,16 @@ def worst_error(algorithm, players, updates="alternating"):
 def test_sampled_regret_is_unbiased(scheme, option, players):
     parameters = ",".join(filter(None, [*PARAMETERS[scheme], option]))
     assert worst_error(f"{scheme}({parameters})", players) < 5
+
+
+@pytest.mark.parametrize("scheme", ["cs", "es", "as"])
+def test_pruning_is_unbiased_and_visits_less(scheme):
+    parameters = ",".join([*PARAMETERS[scheme], "prune=1"])
+    assert worst_error(f"{scheme}({parameters})", 2, pure_share=0.5) < 5
+    plain, pruned = (
+        cp.solve(loaded("leduc"), a, iterations=20_000) for a in (scheme, f"{scheme}(prune=1)")
+    )
+    assert pruned.nodes < 0.9 * plain.nodes
 
 
 def test_simultaneous_sampling_is_unbiased():

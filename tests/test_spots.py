@@ -9,7 +9,8 @@ import pytest
 from pytest import approx
 
 import counterplay as cp
-from counterplay.runs import engines
+from counterplay.model.public import infosets
+from counterplay.runs import memory
 from counterplay.runs.description import describe
 
 from helpers import DATA, loaded, refused, run, run_json
@@ -82,9 +83,19 @@ def monotone(oop="AJs,QQ,T9s", **more):
     )
 
 
-def test_equivalent_suits_play_identically():
+def test_the_indicator_of_a_large_spot_comes_from_a_fair_sample(monkeypatch):
+    sampled = cp.solve(monotone(merge_suits=False), iterations=20).convergence_indicator
+    monkeypatch.setattr(infosets, "MOST_WATCHED", 10**9)
+    whole = cp.solve(monotone(merge_suits=False), iterations=20).convergence_indicator
+    assert whole != sampled == approx(whole, rel=0.05)
+
+
+def test_equivalent_suits_play_identically(monkeypatch):
+    monkeypatch.setattr(infosets, "MOST_WATCHED", 10**9)
     # Two iterations only: after that, rounding breaks exact ties of regret in different ways.
-    merged, whole = (cp.solve(monotone(merge_suits=m), "cfr", iterations=2, precision=64) for m in (True, False))
+    merged, whole = (
+        cp.solve(monotone(merge_suits=m), "cfr", iterations=2, precision=64) for m in (True, False)
+    )
     assert merged.table_bytes < whole.table_bytes / 1.5
     for name in ("values", "gains", "convergence_indicator", "max_regret_rate"):
         assert getattr(merged, name) == approx(getattr(whole, name))
@@ -176,7 +187,7 @@ def test_mistakes_are_named(change, message):
 
 
 def test_a_spot_that_does_not_fit(monkeypatch):
-    monkeypatch.setattr(engines, "free_memory", lambda: 10**8)
+    monkeypatch.setattr(memory, "free_memory", lambda: 10**8)
     with refused("needs 170 MB for its tables.*100 MB is free. Cut the bet"):
         cp.solve(reference("flop_small"))
 

@@ -8,6 +8,7 @@ from counterplay.errors import CounterplayError, CounterplayWarning
 if TYPE_CHECKING:
     from counterplay import games, public
     from counterplay.analysis.evaluation import Evaluation
+    from counterplay.bots.functions import PublicState
     from counterplay.formats.loading import load
     from counterplay.formats.openspiel import to_openspiel
     from counterplay.model.game import Game, game
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from counterplay.runs.comparison import Comparison, compare
     from counterplay.runs.explanation import Explanation, explain
     from counterplay.runs.exporting import export
+    from counterplay.runs.matches import Winnings, head_to_head, local_best_response
     from counterplay.runs.monitor import Measurement
     from counterplay.runs.result import Result
     from counterplay.runs.solver import Solver, resume, solve
@@ -34,11 +36,13 @@ __all__ = [
     "Explanation",
     "Game",
     "Measurement",
+    "PublicState",
     "Result",
     "Solver",
     "Strategy",
     "Table",
     "Update",
+    "Winnings",
     "best_response",
     "browse",
     "compare",
@@ -48,9 +52,11 @@ __all__ = [
     "export",
     "game",
     "games",
+    "head_to_head",
     "helper",
     "labeller",
     "load",
+    "local_best_response",
     "public",
     "read_strategy",
     "resume",
@@ -62,6 +68,7 @@ __all__ = [
 # Names are imported when first used, so that `counterplay --help` does not wait for Numba.
 _HOMES = {
     "analysis.evaluation": "Evaluation",
+    "bots.functions": "PublicState",
     "formats.loading": "load",
     "formats.openspiel": "to_openspiel",
     "model.game": "Game game",
@@ -73,6 +80,7 @@ _HOMES = {
     "runs.comparison": "Comparison compare",
     "runs.explanation": "Explanation explain",
     "runs.exporting": "export",
+    "runs.matches": "Winnings head_to_head local_best_response",
     "runs.monitor": "Measurement",
     "runs.result": "Result",
     "runs.solver": "Solver resume solve",

@@ -12,6 +12,7 @@ from counterplay.errors import CounterplayError, unknown
 _LONGEST = 2000
 _CALL = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
 _ARGUMENT = re.compile(r"""\s*+(\w++)\s*+=\s*+("[^"]*+"|'[^']*+'|[^,="']++)\s*+(?:,|$)""")
+_BARE = re.compile(r"""[^,="'\s]([^,="']*[^,="'\s])?""")
 _WORDS = {"true": True, "false": False, "none": None}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
@@ -43,6 +44,8 @@ def format_spec(name: str, parameters: Mapping[str, Any]) -> str:
 def format_value(value: object) -> str:
     if value is None or isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, str) and not (_BARE.fullmatch(value) and _parse_value(value) == value):
+        return f"'{value}'" if '"' in value else f'"{value}"'
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 

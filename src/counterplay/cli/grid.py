@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from counterplay.cli.display import number, print_line, print_table
 
 if TYPE_CHECKING:
-    from counterplay.runs.browsing import Position
+    from counterplay.runs.position import Position
 
 _RANKS = "AKQJT98765432"
 _WIDTH = 5
@@ -16,14 +16,14 @@ _COLOURS = {"f": "#2b6cb0", "x": "#2f855a", "c": "#2f855a"}
 _BET_COLOURS = ("#c05621", "#c53030", "#97266d", "#553c9a")
 
 
-def print_position(position: "Position", hand: str | None) -> None:
+def print_position(position: "Position", hand: str | None, in_spot: bool) -> None:
     place = f"After {position.line}" if position.line else "At the start"
     if position.player is None:
         cards = " ".join(position.options)
         print_line(f"{place}, a card comes: {cards}." if cards else f"{place}, the hand is over.")
         return
     grid = position.grid()
-    seat = (" (oop)", " (ip)")[position.player] if grid else ""
+    seat = (" (oop)", " (ip)")[position.player] if in_spot else ""
     print_line(f"{place}, player {position.player}{seat} acts.")
     if grid and hand is None:
         _print_grid(position, grid)

@@ -71,7 +71,8 @@ def show(
     game: o.OwnGame = None,
     as_json: o.Json = False,
 ) -> None:
-    """Show a saved run and its strategy; a hold'em spot as a grid of hands."""
+    """Show a saved run and its strategy; hold'em as a grid of hands."""
+    from counterplay.games.holdem import Holdem
     from counterplay.model.rows import check_player
     from counterplay.runs.browsing import browse
     from counterplay.runs.exporting import StrategyTable
@@ -79,18 +80,14 @@ def show(
 
     with showing_progress():
         result = open_run(run, game, {}, to_look=True).result()
-    if (
-        line is not None
-        or board
-        or hand
-        or (result.game._traits.pot and player is None and not match)
-    ):
+    of_cards = result.game._traits.pot or isinstance(result.game, Holdem)
+    if line is not None or board or hand or (of_cards and player is None and not match):
         position = browse(result, line or "", board)
         if as_json:
             shown = {"hands": {hand: position[hand]._asdict()}} if hand else {}
             print_json(position.to_dict() | shown)
         else:
-            print_position(position, hand)
+            print_position(position, hand, result.game._traits.pot is not None)
         return
     table = StrategyTable(result.strategy, result._regrets)
     named = table.named(None if player is None else check_player(player, result.game.players))

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from counterplay.cli.display import exploitability, number, say
-from counterplay.text import printable
+from counterplay.text import counted, printable
 
 if TYPE_CHECKING:
     from counterplay.runs.solver import Solver
@@ -55,7 +55,7 @@ class Progress:
         self._live.update(Text("\n".join(map(printable, lines))), refresh=True)
 
     def status(self, message: str) -> None:
-        if self._terminal or self._is_due():
+        if self._is_due():
             self._show([message])
 
     def solving(self, solver: "Solver") -> None:
@@ -66,7 +66,7 @@ class Progress:
         last = solver._monitor.history[-1] if solver._monitor.history else None
         lines = [
             f"{solver.algorithm} on {solver.game.name}: "
-            f"{solver.iterations:,} iterations, {solver.nodes:.3g} nodes"
+            f"{counted(solver.iterations, 'iteration')}, {solver.nodes:.3g} nodes"
         ]
         for name, threshold in (
             ("exploitability", solver._target),

@@ -2,8 +2,6 @@
 
 import os
 import re
-import runpy
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +10,7 @@ from counterplay.formats import openspiel
 from counterplay.formats.files import read_text
 from counterplay.formats.gambit.efg import read_efg
 from counterplay.formats.gambit.nfg import read_nfg
+from counterplay.formats.scripts import SCRIPT, run_script
 from counterplay.formats.spot_file import read_spot
 from counterplay.games import BUILT_IN
 from counterplay.model.builder import MAX_HISTORIES
@@ -20,7 +19,6 @@ from counterplay.specs import check_parameters, parse_spec, whole_number
 
 GameLike = Any  # a Game, its name or path, or a pyspiel game
 SUFFIXES = (".efg", ".nfg", ".toml")
-_RULES_FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL)
 
 
 def load(game: GameLike, *, max_histories: int | None = None) -> Game:
@@ -52,14 +50,14 @@ def _find(game: GameLike, limit: int) -> Game:
         )
     if Path(text).suffix.lower() in SUFFIXES:
         return game_from_text(read_text(text), text, limit)
-    if rules := _RULES_FILE.fullmatch(text):
-        return _from_rules_file(Path(rules[1]), rules[2])
+    if rules := SCRIPT.fullmatch(text):
+        return _from_rules_file(rules[1], rules[2])
     if re.fullmatch(r"[^(]*[./\\][^(]*", text):
         raise CounterplayError(f"{text} is not a game file: those end in .efg, .nfg, .toml or .py.")
     return built_in(text)
 
 
-def built_in(text: str) -> RulesGame:
+def built_in(text: str) -> Game:
     name, parameters = parse_spec(text)
     if name.lower() not in BUILT_IN:
         raise CounterplayError(unknown("game", name, BUILT_IN))
@@ -76,13 +74,8 @@ def game_from_text(text: str, path: str, max_histories: int) -> Game:
     )
 
 
-def _from_rules_file(path: Path, spec: str | None) -> Game:
-    if not path.is_file():
-        raise CounterplayError(f"Cannot read {path}: there is no such file.")
-    sys.path.insert(
-        0, str(path.resolve().parent)
-    )  # as for a script, its neighbours can be imported
-    names = runpy.run_path(str(path), run_name=f"rules_{path.stem}")
+def _from_rules_file(path: str, spec: str | None) -> Game:
+    names = run_script(path)
     games = {name: thing for name, thing in names.items() if isinstance(thing, Game)}
     if not spec and len(games) != 1:
         raise CounterplayError(

@@ -24,9 +24,9 @@ def store_game(game: Game) -> tuple[dict[str, Any], Arrays]:
     tree = None if game._public else game._list()
     entry = {
         "name": game.name,
-        "form": "public" if game._public else "native" if tree is None else "listed",
+        "form": "public" if game._public else "sampled" if tree is None else "listed",
         "spot": game.spec if isinstance(game, Spot) else None,
-        "built_in": isinstance(game, RulesGame) and game._built_in,
+        "built_in": game._built_in,
         "identity": game._identity,
         "traits": asdict(game._traits),
     }
@@ -69,7 +69,7 @@ def restore_game(path: PathLike, manifest: dict[str, Any], arrays: Arrays, given
             "Name them with --game rules.py:name (game= in Python)."
         )
     game = load(given)
-    if form == "native" and isinstance(game, RulesGame) and game._definition.native:
+    if form == "sampled" and isinstance(game, RulesGame) and game._definition.native:
         game = game._unlisted()
     elif histories > MAX_HISTORIES:
         game._list(histories)  # it was solved under a raised limit

@@ -1,12 +1,17 @@
-"""The built-in games. Each is one rules function, and a good place to start your own."""
+"""The built-in games. The small ones are one rules function each, and good examples."""
 
 from counterplay.games.bluff import bluff
 from counterplay.games.goofspiel import goofspiel
+from counterplay.games.holdem import Holdem, holdem
 from counterplay.games.holdem2 import holdem2
 from counterplay.games.kuhn import kuhn
 from counterplay.games.leduc import leduc
 from counterplay.games.nolimit import nolimit
+from counterplay.model.game import RulesGame
 
-BUILT_IN = {game.name: game for game in (kuhn, leduc, bluff, goofspiel, nolimit, holdem2)}
+BUILT_IN: dict[str, RulesGame | Holdem] = {
+    game.name: game for game in (kuhn, leduc, bluff, goofspiel, nolimit, holdem2)
+}
+BUILT_IN["holdem"] = holdem
 
-__all__ = ["bluff", "goofspiel", "holdem2", "kuhn", "leduc", "nolimit"]
+__all__ = ["bluff", "goofspiel", "holdem", "holdem2", "kuhn", "leduc", "nolimit"]

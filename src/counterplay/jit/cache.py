@@ -15,7 +15,7 @@ import platformdirs
 from numba.core import caching, config
 
 _PACKAGE = Path(__file__).parent.parent
-_LAYERS_WITH_KERNELS = ("jit", "model", "poker", "games", "solvers", "analysis")
+_LAYERS_WITH_KERNELS = ("jit", "model", "poker", "games", "bots", "solvers", "analysis")
 
 
 def cache_folder() -> Path:

@@ -45,6 +45,14 @@ def inline(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def slicing(function: Function) -> Function:
+    """Like `inline`, for a function that returns part of an array.
+
+    Without its runtime Numba refuses that, unless the function is pasted in before it is typed.
+    """
+    return cast(Function, numba.njit(inline="always", **OPTIONS)(function))
+
+
 def specialise(generic: Callable[..., Any], kind: type) -> Callable[[Function], Function]:
     """Make a function the body of `generic` wherever the first argument is the NamedTuple `kind`.
 

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import cloudpickle
 
@@ -36,6 +36,19 @@ class Traits:
     algorithm: str | None = None  # what `auto` means for a full traversal of it
 
 
+class Facts(Protocol):
+    """What is known of a game in every form."""
+
+    @property
+    def identity(self) -> str: ...
+
+    @property
+    def constant_sum(self) -> bool: ...
+
+    @property
+    def payoff_range(self) -> float: ...
+
+
 class Game:
     """A game that can be solved. Make one with `@counterplay.game` or `counterplay.load`."""
 
@@ -60,6 +73,11 @@ class Game:
         return tree
 
     _why_unlisted = ""
+
+    @property
+    def _built_in(self) -> bool:
+        """Whether its name is enough to build it again."""
+        return False
 
     @property
     def _public(self) -> PublicTree | None:
@@ -99,13 +117,23 @@ class Game:
         return SequenceForm(self._whole)
 
     @property
-    def _facts(self) -> PublicTree | Tree | Survey:
-        """Whichever knows the game's `identity`, `constant_sum` and `payoff_range`."""
+    def _facts(self) -> Facts:
         return self._whole
 
     @property
     def _identity(self) -> str:
         return self._facts.identity
+
+
+def named_variant(
+    title: str, given: Mapping[str, Any], defaults: Mapping[str, Any]
+) -> tuple[str, dict[str, Any]]:
+    """The name of a game with these parameters, and the parameters once they are checked."""
+    checked = check_parameters(title, given, defaults)
+    changed = {
+        k: checked[k] for k in defaults if k in checked and repr(checked[k]) != repr(defaults[k])
+    }
+    return format_spec(title, changed), checked
 
 
 class RulesGame(Game):
@@ -120,10 +148,8 @@ class RulesGame(Game):
         title, defaults = definition.function.__name__, defaults_of(definition.function, skip=1)
         if defaults.get("players") is inspect.Parameter.empty:
             defaults["players"] = definition.players
-        self._given = check_parameters(title, given, defaults)
+        self.name, self._given = named_variant(title, given, defaults)
         self.parameters = defaults | self._given
-        changed = {k: v for k, v in self.parameters.items() if repr(v) != repr(defaults[k])}
-        self.name = format_spec(title, changed)
         players = self.parameters.get("players", definition.players)
         self.players = whole_number(f"{title}: players", players, 1, MOST_PLAYERS)
         if definition.check is not None and not self._missing():
@@ -167,7 +193,7 @@ class RulesGame(Game):
         return survey(self._rules)
 
     @property
-    def _facts(self) -> PublicTree | Tree | Survey:
+    def _facts(self) -> Facts:
         return self._public or self._list() or self._survey
 
     @property

@@ -16,7 +16,7 @@ class Watch(NamedTuple):
 
     first: Integers  # [those + 1] into `cells`
     cells: Integers
-    copies: Integers  # [cells] how many information sets each one stands for
+    copies: Floats  # [cells] how many information sets each one stands for
 
 
 class Infosets(ABC):

@@ -1,101 +1,95 @@
-"""The betting of a hold'em spot. In labels, x checks, f folds, c calls, and b50, r250 and a900 bet,
-raise and go all-in to that total for the street."""
+"""The rules of heads-up betting, for Python and for kernels alike.
+
+An action is FOLD, CALL (which is also a check), or the total for the street to bet or raise to.
+In labels, x checks, f folds, c calls, and b50, r250 and a900 bet, raise and go all-in.
+"""
 
 import math
-import re
-from collections.abc import Sequence
-from fractions import Fraction
-from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from counterplay.errors import CounterplayError, TooLargeError
-from counterplay.model.public.nodes import Choice, Deal, End, Node
-from counterplay.text import shorten
+from counterplay.model.helpers import helper
 
-SHOWDOWN = "showdown"
-_MOST_STATES = 100_000
-_MOST_RAISES = 30
-_SIZE = re.compile(r"(\d{1,12}(?:\.\d{0,12})?|\.\d{1,12})(%|x|c)|a|all-?in", re.ASCII)
+FOLD, CALL = -1, 0
+PREFLOP, FLOP, TURN, RIVER, OVER = range(5)
+BOARD_SIZES = (0, 3, 4, 5)
+PER_CENT, MULTIPLE, CHIPS = range(3)  # the units of a size: of the pot, and of the bet faced
+ALL_CHIPS = 10**12
+_LIMIT_CAP = 4  # bets in a round, counting the big blind
 
 
-class Size(NamedTuple):
-    amount: Fraction
-    unit: str  # % of the pot, x times the bet faced, c chips, a all-in
+class Rules(NamedTuple):
+    stack: int
+    pot: Any  # the chips that lie there at the start, beside the blinds
+    blind: int  # the big one, which player 1 posts; 0 in a spot
+    limit: bool
+    first_round: int
 
 
-class Sizes(NamedTuple):
-    """One player's, on one street."""
-
-    bets: Sequence[Size]
-    raises: Sequence[Size]
-
-
-def parse_sizes(text: str, raising: bool) -> list[Size]:
-    sizes = []
-    for word in re.sub(r"\s+(?=%)", "", text.lower()).replace(",", " ").replace(";", " ").split():
-        match = _SIZE.fullmatch(word)
-        if match is None:
-            problem = "is negative" if word.startswith("-") else "cannot be read"
-            raise CounterplayError(
-                f"The size {shorten(word, 40)!r} {problem}. Write sizes like 50%, 2.5x, 120c "
-                "(chips) or a (all-in)."
-            )
-        size = Size(Fraction(match[1] or 1), match[2] or "a")
-        if size.amount <= (size.unit == "x") or (size.unit == "x" and not raising):
-            raise CounterplayError(
-                f"The size {word!r} is no bet: a size must be above 0, and only a raise can be a "
-                "multiple, above 1x."
-            )
-        sizes.append(size)
-    return sizes
+class Play(NamedTuple):
+    round: int
+    player: int  # to act
+    added: int  # by each player, before this street
+    own: int  # on this street, by the player to act
+    faced: int  # and by the other
+    raises: int
+    opened: bool  # someone has acted on this street
 
 
-def spot_betting(pot: Fraction, stack: int, streets: Sequence[Sequence[Sizes]]) -> Node:
-    """Payoffs are centred: the winner gets half the starting pot, and what the loser added."""
+@helper
+def first_play(rules: Rules) -> Play:
+    return Play(rules.first_round, 0, 0, rules.blind // 2, rules.blind, 0, False)
 
-    def street_over(street: int, added: int) -> Node:
-        if street + 1 == len(streets):
-            return End(float(pot / 2 + added), SHOWDOWN)
-        return Deal(
-            street_over(street + 1, added)
-            if added == stack
-            else turn(street + 1, added, 0, 0, 0, 0)
+
+@helper
+def after(rules: Rules, play: Play, action: int) -> Play:
+    """What follows a call or a raise."""
+    if action != CALL:
+        return Play(
+            play.round, 1 - play.player, play.added, play.faced, action, play.raises + 1, True
         )
-
-    @cache
-    def turn(street: int, added: int, player: int, own: int, faced: int, raises: int) -> Node:
-        """Both had put in `added` before this street, and `own` and `faced` on it."""
-        if raises > _MOST_RAISES or turn.cache_info().currsize > _MOST_STATES:
-            raise TooLargeError(
-                "The betting is too long or too wide. Use fewer or larger sizes, or a shorter "
-                "stack."
-            )
-        actions: dict[str, Node] = {}
-        if faced:
-            actions["f"] = End(float(pot / 2 + added + own) * (1 if player else -1))
-            actions["c"] = street_over(street, added + faced)
-        else:
-            actions["x"] = street_over(street, added) if player else turn(street, added, 1, 0, 0, 0)
-        behind, sizes = stack - added, streets[street][player]
-        totals = {
-            _total(size, pot + 2 * (added + faced), faced, behind)
-            for size in (sizes.raises if faced else sizes.bets)
-        }
-        least = max(2 * faced - own, 1)
-        for total in sorted({min(max(total, least), behind) for total in totals} - {faced}):
-            label = f"{'a' if total == behind else 'r' if faced else 'b'}{total}"
-            actions[label] = turn(street, added, 1 - player, faced, total, raises + 1)
-        return Choice(player, actions)
-
-    return turn(0, 0, 0, 0, 0, 0)
+    if not play.opened:
+        return Play(play.round, 1 - play.player, play.added, play.faced, play.faced, 0, True)
+    return Play(play.round + 1, 1 if rules.blind else 0, play.added + play.faced, 0, 0, 0, False)
 
 
-def _total(size: Size, pot_after_calling: Fraction, faced: int, behind: int) -> int:
-    """The total for the street, to the nearest chip, halves up."""
-    exact: Fraction = {
-        "%": faced + size.amount / 100 * pot_after_calling,
-        "x": size.amount * faced,
-        "c": size.amount,
-        "a": Fraction(behind),
-    }[size.unit]
-    return math.floor(exact + Fraction(1, 2))
+@helper
+def is_showdown(rules: Rules, play: Play) -> bool:
+    return play.round == OVER or play.added == rules.stack
+
+
+@helper
+def stake(rules: Rules, play: Play) -> Any:
+    """What the player to act stands to lose, with half of the starting pot counted as theirs."""
+    return rules.pot / 2 + play.added + play.own
+
+
+@helper
+def called_pot(rules: Rules, play: Play) -> Any:
+    return rules.pot + 2 * (play.added + play.faced)
+
+
+@helper
+def raise_bounds(rules: Rules, play: Play) -> tuple[int, int]:
+    """The least and the greatest total. Both are the bet faced if no raise is legal."""
+    behind = rules.stack - play.added
+    if not rules.limit:
+        return min(play.faced + max(play.faced - play.own, rules.blind, 1), behind), behind
+    capped = play.raises + (play.round == PREFLOP) >= _LIMIT_CAP
+    total = min(play.faced + (0 if capped else rules.blind << (play.round >= TURN)), behind)
+    return total, total
+
+
+@helper
+def sized_raise(rules: Rules, play: Play, amount: Any, unit: int) -> int:
+    """The legal raise nearest to a size, to the chip with halves up; CALL if there is none."""
+    exact = amount * play.faced if unit == MULTIPLE else amount
+    if unit == PER_CENT:
+        exact = play.faced + amount * called_pot(rules, play) / 100
+    least, most = raise_bounds(rules, play)
+    return min(max(math.floor(2 * exact + 1) // 2, least), most) if most > play.faced else CALL
+
+
+def label(rules: Rules, play: Play, action: int) -> str:
+    if action in (FOLD, CALL):
+        return "f" if action == FOLD else "c" if play.faced > play.own else "x"
+    return f"{'a' if play.added + action == rules.stack else 'r' if play.faced else 'b'}{action}"

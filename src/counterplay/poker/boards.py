@@ -10,7 +10,6 @@ import numpy as np
 from counterplay.errors import CounterplayError
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.model.public.chance import Cards, Chance, Pair, Runout
-from counterplay.poker.betting import SHOWDOWN
 from counterplay.poker.cards import (
     CARD_IMAGES,
     CARD_NAMES,
@@ -20,8 +19,11 @@ from counterplay.poker.cards import (
     HOLDS,
     name_cards,
     parse_cards,
+    respell,
 )
-from counterplay.poker.evaluator import HAND_MASKS, equities, strengths
+from counterplay.poker.equity import equities
+from counterplay.poker.evaluator import HAND_MASKS, strengths
+from counterplay.poker.menus import SHOWDOWN
 from counterplay.poker.showdown import Holdings, hand_type
 
 PLAYERS = ("oop", "ip")
@@ -149,10 +151,7 @@ class CardChance(Chance):
         return [CARD_NAMES[card] for card in cards]
 
     def respell(self, label: str) -> str:
-        try:
-            return name_cards(sorted(parse_cards(label), reverse=True))
-        except CounterplayError:
-            return label
+        return respell(label)
 
     def _follow(self, cards: Cards) -> tuple[int, list[Sequence[str]]] | None:
         for symmetry in self.symmetries:

@@ -5,27 +5,18 @@ buckets split the mean of HSÂ² over flops evenly, and each is split again by HSÂ
 values stay together.
 """
 
-import contextlib
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from counterplay.jit.cache import cache_folder
 from counterplay.jit.kernels import Floats, Integers, kernel
 from counterplay.model import progress
-from counterplay.poker.cards import CARD_IMAGES, HAND_IMAGES, HANDS, HOLDS
-from counterplay.poker.evaluator import HAND_MASKS, strengths
-
-_VERSION = 1  # of the method; it is part of the cached file's name
-
-
-def distinct_flops() -> tuple[Integers, Integers]:
-    """The 1,755 flops that no renaming of suits makes equal, and how many each stands for."""
-    flops = np.array(list(combinations(range(52), 3)))
-    keys = (np.sort(CARD_IMAGES[:, flops], axis=2) @ [52 * 52, 52, 1]).min(axis=0)
-    _, first, copies = np.unique(keys, return_index=True, return_counts=True)
-    return flops[first], copies
+from counterplay.poker.cards import HAND_IMAGES, HANDS
+from counterplay.poker.evaluator import HAND_MASKS
+from counterplay.poker.keeping import kept
+from counterplay.poker.percentiles import even_split
+from counterplay.poker.strength import HAND_BITS, points, ranked_hands
+from counterplay.poker.symmetry import distinct_boards
 
 
 def two_round_buckets(count: int) -> tuple[Floats, Floats]:
@@ -33,58 +24,34 @@ def two_round_buckets(count: int) -> tuple[Floats, Floats]:
 
     Flop bucket k belongs to preflop bucket k // count.
     """
-    path = cache_folder() / "buckets" / f"two-round-{count}-v{_VERSION}.npz"
-    try:
-        with np.load(path) as cached:  # a file cut short by an interruption fails its checksum
-            meetings, leads = cached["counts"]
-    except Exception:
-        meetings, leads = counts = _count_meetings(count)
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            np.savez(path, counts=counts)
+    meetings, leads = kept(f"two-round-{count}-v2", lambda: _count_meetings(count))
     return meetings / meetings.sum(), leads / np.maximum(meetings, 1)
 
 
-def _count_meetings(count: int) -> Integers:
-    flops, copies = distinct_flops()
-    held = np.array([np.flatnonzero(~HOLDS[flop].any(axis=0)) for flop in flops])  # [flops, 1176]
-    ranks = np.array([strengths(flop, hands) for flop, hands in zip(flops, held, strict=True)])
-    points = np.zeros(held.shape, np.int64)  # two for a win and one for a tie, so sums are exact
-    for flop in range(len(flops)):
-        if flop % 100 == 0:
-            progress.report(f"Computing buckets, once: {50 * flop // len(flops)}%")
-        _add_points(HAND_MASKS[held[flop]], ranks[flop], points[flop])
-
+def _count_meetings(count: int) -> list[np.ndarray]:
+    flops, copies = distinct_boards(3)
+    ranked = ranked_hands(flops)
+    ranks, held = np.divmod(ranked, 1 << HAND_BITS)  # [flops, 1176]
+    scores = np.take_along_axis(points(ranked), held, axis=1).astype(np.int64)
     weights = np.broadcast_to(copies[:, None], held.shape)
-    squares = np.bincount(held.ravel(), (weights * points**2).ravel(), len(HANDS))
+    squares = np.bincount(held.ravel(), (weights * scores**2).ravel(), len(HANDS))
     preflop = _percentiles(squares[HAND_IMAGES].sum(axis=0), np.ones(len(HANDS)), count)[held]
     buckets = preflop * count
     for bucket in range(count):
         own = preflop == bucket
-        buckets[own] += _percentiles(points[own], weights[own], count)
+        buckets[own] += _percentiles(scores[own], weights[own], count)
 
     counts = np.zeros((2, count**2, count**2), np.int64)
     for flop in range(len(flops)):
         if flop % 100 == 0:
-            progress.report(f"Computing buckets, once: {50 + 50 * flop // len(flops)}%")
+            progress.report(f"Computing buckets, once: {100 * flop // len(flops)}%")
         _add_meetings(HAND_MASKS[held[flop]], ranks[flop], buckets[flop], copies[flop], counts)
-    return np.array([counts[0] + counts[0].T, counts[1] - counts[1].T])
+    return [counts[0] + counts[0].T, counts[1] - counts[1].T]
 
 
 def _percentiles(values: np.ndarray, weights: np.ndarray, count: int) -> Integers:
-    """Each value goes to the bucket that holds the middle of its weight."""
     _, which = np.unique(values, return_inverse=True)
-    mass = np.bincount(which, weights)
-    return ((mass.cumsum() - mass / 2) / mass.sum() * count).astype(np.int64)[which]
-
-
-@kernel
-def _add_points(masks: Integers, ranks: Any, points: Integers) -> None:
-    for hand in range(len(masks)):
-        total = 0
-        for other in range(len(masks)):
-            total += (not masks[hand] & masks[other]) * (1 + np.sign(ranks[hand] - ranks[other]))
-        points[hand] = total
+    return even_split(np.bincount(which, weights), count)[which]
 
 
 @kernel

@@ -48,8 +48,19 @@ def name_cards(cards: Sequence[int]) -> str:
     return "".join(CARD_NAMES[card] for card in cards)
 
 
-def hand_class(hand: int) -> str:
-    """One of the 169: AA, AKs or AKo."""
-    high, low = HANDS[hand].tolist()
+def respell(text: str) -> str:
+    """The usual spelling of a card or a hand; other text stays as it is."""
+    try:
+        return name_cards(sorted(parse_cards(text), reverse=True))
+    except CounterplayError:
+        return text
+
+
+def _class_name(high: int, low: int) -> str:
     kind = "" if high >> 2 == low >> 2 else "s" if high & 3 == low & 3 else "o"
     return RANKS[high >> 2] + RANKS[low >> 2] + kind
+
+
+# The 169 classes, like AA, AKs and AKo, and each hand's.
+_classes, CLASS_OF = np.unique([_class_name(*hand) for hand in HANDS.tolist()], return_inverse=True)
+CLASS_NAMES: list[str] = _classes.tolist()

@@ -1,18 +1,20 @@
 """The strength of five to seven cards, from a bit mask with 16 bits for each suit."""
 
 from collections.abc import Iterable
-from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from counterplay.jit.kernels import Floats, Integers, inline, kernel
 from counterplay.jit.machine import bit_length, count_bits
-from counterplay.poker.cards import HANDS
+from counterplay.poker.cards import HANDS, HOLDS
 
 HIGH_CARD, PAIR, TWO_PAIR, TRIPS, STRAIGHT, FLUSH, FULL_HOUSE, QUADS, STRAIGHT_FLUSH = range(9)
 CARD_MASKS = np.array([1 << (16 * (card & 3) + (card >> 2)) for card in range(52)], np.int64)
 HAND_MASKS = CARD_MASKS[HANDS].sum(axis=1)
+PADDED_HANDS = 1328  # whole vectors
+RATINGS = PADDED_HANDS + 169  # after the hands' come those of each pair of ranks
+_BY_RANKS = (PADDED_HANDS + (HANDS >> 2) @ [13, 1]).astype(np.uint16)
+_HOLDERS = np.nonzero(HOLDS)[1].reshape(52, 51).astype(np.uint16)
 
 
 def mask_of(cards: Iterable[int]) -> int:
@@ -39,13 +41,29 @@ def score(category: int, made: int, kickers: int) -> int:
 
 
 @inline
+def ranks_in(mask: int, suit: int) -> int:
+    return mask >> 16 * suit & 0x1FFF
+
+
+@inline
+def flush(ranks: int) -> int:
+    """Seven cards leave no room for quads or a full house beside it."""
+    straight = straight_in(ranks)
+    return score(STRAIGHT_FLUSH, straight, 0) if straight else score(FLUSH, top(ranks, 5), 0)
+
+
+@inline
 def strength(mask: int) -> int:
     """Higher is better, and equal hands tie."""
-    a, b, c, d = mask & 0x1FFF, mask >> 16 & 0x1FFF, mask >> 32 & 0x1FFF, mask >> 48
-    for suit in (a, b, c, d):
-        if count_bits(suit) >= 5:  # seven cards leave no room for quads or a full house beside it
-            straight = straight_in(suit)
-            return score(STRAIGHT_FLUSH, straight, 0) if straight else score(FLUSH, top(suit, 5), 0)
+    for suit in range(4):
+        if count_bits(ranks_in(mask, suit)) >= 5:
+            return flush(ranks_in(mask, suit))
+    return without_flush(mask)
+
+
+@inline
+def without_flush(mask: int) -> int:
+    a, b, c, d = ranks_in(mask, 0), ranks_in(mask, 1), ranks_in(mask, 2), ranks_in(mask, 3)
     ranks, quads = a | b | c | d, a & b & c & d
     pairs, trips = a & b | c & d | (a | b) & (c | d), top(a & b & (c | d) | c & d & (a | b), 1)
     if quads:
@@ -61,41 +79,36 @@ def strength(mask: int) -> int:
     return score(count, pairs, top(ranks ^ pairs, 5 - 2 * count))
 
 
+@inline
+def with_rank(mask: int, rank: int) -> int:
+    free = ~mask & 0x0001000100010001 << rank
+    return mask | free & -free
+
+
 @kernel
-def _strengths(board: int, masks: Integers, out: Any) -> None:
-    for hand in range(len(masks)):
-        out[hand] = strength(board | masks[hand])
+def rate_hands(board: int, ratings: Floats) -> None:
+    """Every hand's strength on a board; NaN if they share a card. `ratings` has RATINGS entries.
+
+    Without a flush only ranks count, so 91 evaluations serve all 1,326 hands.
+    """
+    for high in range(13):
+        for low in range(high + 1):
+            both = with_rank(with_rank(board, high), low)
+            ratings[PADDED_HANDS + 13 * high + low] = without_flush(both)
+    for hand in range(len(HANDS)):
+        ratings[hand] = ratings[_BY_RANKS[hand]]
+    for suit in range(4):
+        for hand in range(len(HANDS) if count_bits(ranks_in(board, suit)) >= 3 else 0):
+            ranks = ranks_in(board | HAND_MASKS[hand], suit)
+            if count_bits(ranks) >= 5:
+                ratings[hand] = flush(ranks)
+    for card in range(52):
+        for hand in _HOLDERS[card, : 51 if board & CARD_MASKS[card] else 0]:
+            ratings[hand] = np.nan
 
 
 def strengths(board: Iterable[int], hands: Integers) -> np.ndarray:
-    out = np.empty(len(hands), np.int32)
-    _strengths(mask_of(board), HAND_MASKS[hands], out)
-    return out
-
-
-def equities(board: list[int], first: Integers, second: Integers) -> Floats:
-    """[first, second] the first hand's share of the pot, over all ways to complete the board."""
-    rest = [card for card in range(52) if card not in board]
-    runouts = np.array([mask_of([*board, *more]) for more in combinations(rest, 5 - len(board))])
-    lead = np.zeros((len(first), len(second)), np.int32)
-    scratch = np.empty((2, len(second)), np.int32)
-    _add_leads(runouts, HAND_MASKS[first], HAND_MASKS[second], scratch, lead)
-    return 0.5 + lead / (2 * {3: 45 * 44 // 2, 4: 44, 5: 1}[len(board)])
-
-
-@kernel
-def _add_leads(
-    boards: Integers, first: Integers, second: Integers, scratch: Any, lead: Any
-) -> None:
-    for board in boards:
-        for other in range(len(second)):
-            scratch[0, other], scratch[1, other] = (
-                strength(board | second[other]),
-                not board & second[other],
-            )
-        for hand in range(len(first)):
-            own = strength(board | first[hand])
-            for other in range(0 if board & first[hand] else len(second)):
-                lead[hand, other] += scratch[1, other] * (
-                    np.int32(own > scratch[0, other]) - (own < scratch[0, other])
-                )
+    """Of hands that share no card with the board."""
+    ratings = np.empty(RATINGS)
+    rate_hands(mask_of(board), ratings)
+    return ratings[hands].astype(np.int32)

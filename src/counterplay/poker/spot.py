@@ -7,14 +7,17 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from counterplay.errors import CounterplayError, unknown
 from counterplay.model.game import Game, Traits
 from counterplay.model.public.game import PublicGame
 from counterplay.model.public.nodes import Choice
 from counterplay.model.public.tree import PublicTree
-from counterplay.poker.betting import Sizes, parse_sizes, spot_betting
+from counterplay.poker.betting import Rules, first_play
 from counterplay.poker.boards import PLAYERS, CardChance
-from counterplay.poker.cards import name_cards, parse_cards
+from counterplay.poker.cards import HOLDS, name_cards, parse_cards
+from counterplay.poker.menus import Size, decisions, parse_sizes
 from counterplay.poker.ranges import parse_range
 from counterplay.specs import whole_number
 
@@ -42,7 +45,11 @@ class Spot(PublicGame):
                 ranges.append(parse_range(_text(written[player])))
         self.spec |= {"pot": float(pot), "stack": stack, "ranges": written}
         streets = [_street(street, self.spec.get(street, {})) for street in STREETS]
-        root = spot_betting(Fraction(repr(float(pot))), stack, streets[len(self.cards) - 3 :])
+        self.rules = Rules(stack, Fraction(repr(float(pot))), 0, False, len(self.cards) - 2)
+        nodes = decisions(
+            self.rules, lambda play: streets[play.round - 1][play.player][play.faced > 0]
+        )
+        root = nodes[first_play(self.rules)]
 
         title, cards = name or f"spot({name_cards(self.cards)})", self.cards
         self._merging: Callable[[bool], PublicTree] = lambda merged: PublicTree(
@@ -52,6 +59,7 @@ class Spot(PublicGame):
             title, lambda: self._merging(merge), Traits(pot=float(pot), algorithm="dcfr+")
         )
         self._public  # noqa: B018 (so that a mistake shows where it is made)
+        self.ranges = np.array(ranges) * ~HOLDS[cards].any(axis=0)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Spot, (self.spec, self.name)
@@ -121,18 +129,13 @@ def _text(value: Any) -> str:
     return ",".join(parts)
 
 
-def _street(street: str, given: Any) -> list[Sizes]:
-    """Sizes under a player's name replace those of the street."""
+def _street(street: str, given: Any) -> list[list[list[Size]]]:
+    """Each player's bets and raises. Sizes under a player's name replace those of the street."""
     with _in(street):
         both, sizes = _table(given, (), ("bet", "raise", *PLAYERS)), []
         for player in PLAYERS:
             own = both | _table(both.get(player, {}), (), ("bet", "raise"))
             sizes.append(
-                Sizes(
-                    *(
-                        parse_sizes(_text(own.get(key, "")), key == "raise")
-                        for key in ("bet", "raise")
-                    )
-                )
+                [parse_sizes(_text(own.get(key, "")), key == "raise") for key in ("bet", "raise")]
             )
     return sizes

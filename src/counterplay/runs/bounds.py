@@ -64,7 +64,9 @@ def _why_not(solver: Solver) -> str | None:
         return "Theorems 5 and 6 do not cover locked play, which cannot answer its regret."
     if isinstance(method, Scheme) and solver.algorithm != "pcs":
         options = [
-            name for name in ("linear", "baseline", "low_discrepancy") if getattr(method, name)
+            name
+            for name in ("linear", "baseline", "low_discrepancy", "prune")
+            if getattr(method, name)
         ]
         return f"Theorem 6 does not cover the option {options[0]}." if options else None
     if solver._custom or solver.algorithm != "cfr":

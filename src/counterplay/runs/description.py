@@ -3,12 +3,13 @@
 from typing import Any
 
 from counterplay.errors import TooLargeError
+from counterplay.games.holdem import Holdem
 from counterplay.model.game import Game
 from counterplay.model.public.nodes import Choice
 from counterplay.model.public.tree import PublicTree
 from counterplay.model.sequence_form import SequenceForm
 from counterplay.poker.spot import Spot
-from counterplay.runs.engines import check_memory, memory_needed
+from counterplay.runs.memory import check_memory, memory_needed
 from counterplay.runs.result import caveats
 from counterplay.runs.settings import Settings
 from counterplay.solvers.algorithms import resolve
@@ -25,7 +26,7 @@ def describe(game: Game) -> dict[str, Any]:
     )
     if failure:
         notes = [f"It cannot be solved, for it lacks perfect recall: {failure}."]
-    if whole is None:
+    if whole is None and not isinstance(game, Holdem):
         notes.append("Whether it is constant-sum was judged from random plays.")
     facts = {
         "game": game.name,
@@ -33,20 +34,21 @@ def describe(game: Game) -> dict[str, Any]:
         "histories": whole and whole.histories,
         "terminals": whole and whole.terminal_count,
         "infosets": whole and whole.infosets.counts(),
-        "perfect_recall": not failure,
+        "perfect_recall": not (failure or isinstance(game, Holdem)),
         "constant_sum": game._facts.constant_sum,
         "table_bytes": None,
         "notes": notes,
     }
-    if isinstance(whole, PublicTree):
+    if tree := game._facts if isinstance(game, Holdem) else game._public:
         method = resolve("auto", game)[1]
-        facts["table_bytes"], facts["run_bytes"] = memory_needed(whole, method, Settings())
+        facts["table_bytes"], facts["run_bytes"] = memory_needed(game, method, Settings())
         facts |= {
-            "hands": whole.chance.sizes[0].tolist(),
-            "betting_nodes": len(whole.betting.shape),
+            "infosets": tree.infosets.counts(),
+            "hands": tree.infosets.chance.sizes[0].tolist(),
+            "betting_nodes": len(tree.betting.shape),
         }
         try:
-            check_memory(game.name, whole, method, Settings())
+            check_memory(game, method, Settings())
         except TooLargeError as error:
             notes.append(str(error))
     if whole and not failure and isinstance(game._form, SequenceForm):

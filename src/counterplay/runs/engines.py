@@ -1,19 +1,21 @@
 """Choose and build the engine for a game, an algorithm and some settings."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from counterplay.errors import CounterplayError, TooLargeError
+from counterplay.games.holdem import Holdem
 from counterplay.model.game import Game, RulesGame
 from counterplay.model.locks import Locks
 from counterplay.model.public.tree import PublicTree
 from counterplay.model.rows import PartialProfile, check_rows
+from counterplay.runs.memory import check_memory
 from counterplay.runs.settings import Settings
 from counterplay.solvers.engine import Engine
-from counterplay.solvers.ranges import PublicChanceSampler, RangeTraversal, tables_needed
+from counterplay.solvers.ranges import PublicChanceSampler, RangeTraversal
 from counterplay.solvers.sampling.schemes import PUBLIC_CHANCE, Scheme
 from counterplay.solvers.traversal import Traversal
 from counterplay.solvers.updates import Update, cfr
-from counterplay.text import format_bytes
 
 if TYPE_CHECKING:
     from counterplay.solvers.sampling.source import Source
@@ -35,8 +37,7 @@ def build_engine(
         )
     if game._exact:
         game._form  # noqa: B018 (refuses imperfect recall)
-    if game._public is not None:
-        check_memory(game.name, game._public, method, settings)
+    check_memory(game, method, settings)
     if settings.precision == 32 and not (game._public and uses_vectors(method)):
         raise CounterplayError(
             "Only a traversal of a public tree can use 32 bits; listed games and samplers need 64."
@@ -87,6 +88,7 @@ def _sampler(game: Game, scheme: Scheme, settings: Settings, lock: PartialProfil
     from counterplay.solvers.sampling.sampler import Sampler
     from counterplay.solvers.sampling.tracking import TrackedSampler
 
+    scheme = replace(scheme, prune=scheme.prune and scheme.prune * game._facts.payoff_range)
     source, alternating = _source(game, settings, lock or {}), settings.updates == "alternating"
     locks = _locks(check_rows(source.infosets(), lock or {}))
     if not settings.track_regret:
@@ -102,9 +104,13 @@ def _sampler(game: Game, scheme: Scheme, settings: Settings, lock: PartialProfil
 
 def _source(game: Game, settings: Settings, lock: PartialProfile) -> "Source":
     if game._public is not None:
-        from counterplay.solvers.sampling.public import PublicSource
+        from counterplay.solvers.sampling.dealing import dealt_from
 
-        return PublicSource(game._public)
+        return dealt_from(game._public)
+    if isinstance(game, Holdem):
+        from counterplay.solvers.sampling.deck import dealt_from_deck
+
+        return dealt_from_deck(game._facts)
     if game._exact:
         from counterplay.solvers.sampling.listed import ListedSource
 
@@ -115,32 +121,3 @@ def _source(game: Game, settings: Settings, lock: PartialProfile) -> "Source":
     source = NativeSource(game._rules, game._survey.needs_sources, int(settings.memory_gb * 1e9))
     source.meet(lock)
     return source
-
-
-def memory_needed(tree: PublicTree, method: Method, settings: Settings) -> tuple[int, int]:
-    """The bytes of the tables, and those of the whole run with its result."""
-    doubles = settings.track_regret or not isinstance(method, Update)
-    table = tree.table_bytes(tree.dtype(settings.precision or (64 if doubles else None)))
-    count = (
-        tables_needed(method, settings.track_regret)
-        if isinstance(method, Update)
-        else 2 + 2 * method.baseline
-    )
-    return count * table, (count + 2 + 10 * settings.track_regret) * table
-
-
-def check_memory(name: str, tree: PublicTree, method: Method, settings: Settings) -> None:
-    tables, whole = memory_needed(tree, method, settings)
-    if whole > 100e6 and whole > (free := free_memory()):
-        raise TooLargeError(
-            f"{name} needs {format_bytes(tables)} for its tables and {format_bytes(whole)} in all, "
-            "and "
-            f"{format_bytes(free)} is free. Cut the bet and raise sizes, those of the last street "
-            "first; or use narrower ranges or a shorter stack."
-        )
-
-
-def free_memory() -> int:
-    import psutil
-
-    return psutil.virtual_memory().available

@@ -39,7 +39,7 @@ class RangeTraversal(FullTraversal):
     ) -> None:
         super().__init__(update, 2 * tree.histories, 2 * tree.deals)
         self.tree, self.locks = tree, locks
-        self.walker = walker = Walker(tree.infosets, dtype, threads)
+        self.walker = walker = Walker(tree.infosets, tree.chance, dtype, threads)
         regrets = walker.new_table()
         guide = walker.new_table() if update.optimism != 0 else regrets
         raw, faced = (walker.new_table() if track_regret else walker.none for _ in range(2))

@@ -14,7 +14,7 @@ from counterplay.formats.loading import SUFFIXES, built_in, game_from_text, load
 from counterplay.games import BUILT_IN
 from counterplay.model import progress
 from counterplay.model.game import Game
-from counterplay.runs.engines import memory_needed
+from counterplay.runs.memory import memory_needed
 from counterplay.runs.settings import Settings
 from counterplay.runs.solver import Solver
 from counterplay.solvers.algorithms import NAMES, resolve
@@ -169,9 +169,9 @@ class Board:
         self._replace([solver])
 
     def _solver(self, game: Game, algorithm: str, track_regret: bool, every: int | None) -> Solver:
-        if game is not self.launched and game._public is not None:
+        if game is not self.launched:
             needed, _ = memory_needed(
-                game._public, resolve(algorithm, game)[1], Settings(track_regret=track_regret)
+                game, resolve(algorithm, game)[1], Settings(track_regret=track_regret)
             )
             if needed > MEMORY_GB * 1e9:
                 raise CounterplayError(

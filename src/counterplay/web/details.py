@@ -10,7 +10,7 @@ from counterplay.analysis.treeplex import MOST_ANALYSED
 from counterplay.jit.kernels import Floats
 from counterplay.model.names import CHANCE, spell
 from counterplay.model.strategy import Strategy
-from counterplay.runs.browsing import browse
+from counterplay.runs.browsing import browse, can_browse
 from counterplay.runs.explanation import explain
 from counterplay.runs.exporting import StrategyTable
 from counterplay.runs.solver import Solver
@@ -98,7 +98,7 @@ def _entry(snapshot: Snapshot, table: StrategyTable, entry: tuple[int, str, int]
 
 
 def position_view(average: Strategy, words: list[str]) -> dict[str, Any] | None:
-    if average.game._public is None:
+    if not can_browse(average.game):
         return None
     position = browse(average, spell((CHANCE, word) for word in words) if words else "")
     whole = position.mean(list(position.hands)) if position.hands else None

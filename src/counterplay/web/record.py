@@ -3,6 +3,7 @@
 from typing import Any
 
 from counterplay.analysis.convergence import INDICATOR_THRESHOLD, REGRET_RATE_THRESHOLD
+from counterplay.runs.browsing import can_browse
 from counterplay.runs.monitor import Measurement
 from counterplay.runs.result import caveats
 from counterplay.runs.solver import Solver
@@ -60,7 +61,7 @@ class Record:
             "algorithm": solver.algorithm,
             "sampled": not isinstance(solver._method, Update),
             "exact": solver.game._exact,
-            "public": solver.game._public is not None,
+            "public": can_browse(solver.game),
             "iterations": solver.iterations,
             "hands": solver._engine.hands,
             "nodes": solver.nodes,

@@ -4,6 +4,8 @@ A *stage* is all the betting between two deals: one tree for each way to get the
 Its k-th deal leads to the k-th tree of the next stage. Equal subtrees share one *shape*.
 """
 
+import hashlib
+import json
 import numbers
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -20,8 +22,16 @@ from counterplay.model.tree import TERMINAL, Nodes
 MOST_NODES = 20_000_000
 MOST_STAGES = 100
 SHAPE = record(
-    actor=np.int16, payoff=np.int16, count=np.int32, amount=float, even=float
-)  # even: 1 / count
+    actor=np.int16,
+    payoff=np.int16,
+    count=np.int32,
+    amount=float,
+    even=float,  # 1 / count
+    first_link=np.int64,
+)
+LINK = record(
+    offset=np.int32, shape=np.int32
+)  # where a child stands after its parent, and its shape
 # What a subtree holds, up to the next deal. A row is one action, for every hand.
 NODES, TERMINALS, DEALS, ROWS, DECISIONS = 0, 1, 2, 3, 5  # the last two are one per player
 
@@ -40,7 +50,7 @@ class Betting:
         self.shapes = list(_children_first(root))
         number = {node: index for index, node in enumerate(self.shapes)}
         self.children = [[number[child] for child in _children(node)] for node in self.shapes]
-        self.records = np.array([_record(node, payoffs) for node in self.shapes], SHAPE)
+        self.records = np.array([(*_record(node, payoffs), 0) for node in self.shapes], SHAPE)
         self.totals, whole = self._count()
         if whole > MOST_NODES:
             raise TooLargeError(
@@ -77,16 +87,18 @@ class Betting:
             )
             parents = start + np.flatnonzero(self.records["actor"][self.shape[start:end]] == CHANCE)
             roots, start = children[self.first_child[self.shape[parents]]], end
-        # Where each child stands after its parent, which a sampler needs at every step.
-        self.offsets = np.concatenate(
-            [np.cumsum([1, *self.totals[own, NODES]])[:-1] for own in self.children]
+        self.records["first_link"], self.links = (
+            self.first_child[:-1],
+            np.empty(len(children), LINK),
         )
+        offsets = [np.cumsum([1, *self.totals[own, NODES]])[:-1] for own in self.children]
+        self.links["offset"], self.links["shape"] = np.concatenate(offsets), children
 
     def _count(self) -> tuple[Integers, int]:
         """Each shape's totals, and the nodes of all stages."""
         totals: list[list[int]] = []
         whole: list[int] = []
-        for (actor, _, count, _, _), children in zip(
+        for (actor, _, count, *_), children in zip(
             self.records.tolist(), self.children, strict=True
         ):
             own = [
@@ -139,13 +151,24 @@ class Betting:
             found.append(isinstance(node, Choice) or any(found[child] for child in children))
         return found
 
+    @cached_property
+    def digest(self) -> str:
+        """Of the tree, however its nodes are shared."""
+        digests: list[str] = []
+        for node, children in zip(self.shapes, self.children, strict=True):
+            own: Any = [float(node.amount) + 0, node.payoff] if isinstance(node, End) else None
+            own = [int(node.player), list(node.actions)] if isinstance(node, Choice) else own
+            described = json.dumps([own, [digests[child] for child in children]])
+            digests.append(hashlib.sha256(described.encode()).hexdigest())
+        return digests[-1]
+
     def at(self, node: int) -> Any:
         return self.shapes[self.shape[node]]
 
     def child(self, node: int, action: int) -> int:
         if isinstance(self.at(node), Deal):
             return int(self.entry[node])
-        return node + int(self.offsets[self.first_child[self.shape[node]] + action])
+        return node + int(self.links["offset"][self.first_child[self.shape[node]] + action])
 
     def path(self, node: int) -> list[tuple[int, int]]:
         """The nodes before `node`, each with the action taken there."""

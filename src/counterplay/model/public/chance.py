@@ -24,44 +24,16 @@ class Runout(NamedTuple):
     twins: Pair | None = None  # each hand's first equivalent, where hands must play alike
 
 
-class Chance(ABC):
+class Boards(ABC):
+    """The boards and the hands on each: all that tables and names need."""
+
     boards: list[Runout]  # parents first
     payoffs: Sequence[str | None]  # the names that an `End` may use; None comes first
-    identity: Any  # JSON that differs if chance does
     merged = False  # some boards stand for several
 
     @abstractmethod
     def hands(self, board: int, player: int) -> Sequence[str]:
         """Spelt as in names."""
-
-    @abstractmethod
-    def odds(self, board: int) -> Floats:
-        """[hands, hands] the probability of this board together with each pair."""
-
-    @abstractmethod
-    def payoff(self, board: int, kind: int) -> Floats:
-        """[hands, hands] what player 0 wins for each unit of an `End`."""
-
-    @abstractmethod
-    def terminals(self, dtype: Any, widths: Integers) -> Any:
-        """The first argument of the functions in `terminals.py`, for hands padded to `widths`."""
-
-    def has_payoff(self, board: int, kind: int) -> bool:
-        return True
-
-    def pairs(self, board: int) -> int:
-        return int(np.count_nonzero(self.odds(board)))
-
-    def extremes(self, kind: int) -> tuple[float, float]:
-        seen = [self.payoff(b, kind)[self.odds(b) > 0] for b in range(len(self.boards))]
-        return float(np.concatenate(seen).min()), float(np.concatenate(seen).max())
-
-    def equity(self, board: int) -> Floats | None:
-        """[hands, hands] player 0's share of a showdown, in games that have one."""
-        return None
-
-    def range_weights(self, board: int, player: int) -> Floats:
-        return np.ones(self.sizes[board, player])
 
     def parse_board(self, text: str) -> list[str]:
         """The labels of the deals that a user means."""
@@ -107,3 +79,38 @@ class Chance(ABC):
     def next_cards(self, cards: Cards) -> list[str]:
         found = self.follow(cards)
         return list(self.children[found[0]]) if found else []
+
+
+class Chance(Boards):
+    """Boards with their odds and payoffs, so that values are exact."""
+
+    identity: Any  # JSON that differs if chance does
+
+    @abstractmethod
+    def odds(self, board: int) -> Floats:
+        """[hands, hands] the probability of this board together with each pair."""
+
+    @abstractmethod
+    def payoff(self, board: int, kind: int) -> Floats:
+        """[hands, hands] what player 0 wins for each unit of an `End`."""
+
+    @abstractmethod
+    def terminals(self, dtype: Any, widths: Integers) -> Any:
+        """The first argument of the functions in `terminals.py`, for hands padded to `widths`."""
+
+    def has_payoff(self, board: int, kind: int) -> bool:
+        return True
+
+    def pairs(self, board: int) -> int:
+        return int(np.count_nonzero(self.odds(board)))
+
+    def extremes(self, kind: int) -> tuple[float, float]:
+        seen = [self.payoff(b, kind)[self.odds(b) > 0] for b in range(len(self.boards))]
+        return float(np.concatenate(seen).min()), float(np.concatenate(seen).max())
+
+    def equity(self, board: int) -> Floats | None:
+        """[hands, hands] player 0's share of a showdown, in games that have one."""
+        return None
+
+    def range_weights(self, board: int, player: int) -> Floats:
+        return np.ones(self.sizes[board, player])

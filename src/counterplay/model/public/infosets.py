@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from counterplay.errors import CounterplayError
-from counterplay.jit.kernels import Integers, kernel
+from counterplay.jit.kernels import Floats, Integers, kernel
 from counterplay.model.infosets import Infosets, Watch, normalise_cells
 from counterplay.model.names import unspell
 from counterplay.model.public.betting import DECISIONS, ROWS, Betting
-from counterplay.model.public.chance import Chance
+from counterplay.model.public.chance import Boards
 from counterplay.model.public.layout import stage_totals, starts
 from counterplay.model.public.lines import Line, lines_from, walk_line
 from counterplay.model.public.nodes import Choice
@@ -27,7 +27,7 @@ SAMPLE = 1 << 14
 class PublicInfosets(Infosets):
     players = 2
 
-    def __init__(self, betting: Betting, chance: Chance) -> None:
+    def __init__(self, betting: Betting, chance: Boards) -> None:
         self.betting, self.chance = betting, chance
         totals = stage_totals(betting, chance)
         # A *block* is one player's part of one board.
@@ -115,7 +115,7 @@ class PublicInfosets(Infosets):
     def watch(self) -> Watch | None:  # type: ignore[override]
         if len(self) <= MOST_WATCHED and not self.chance.merged:
             return None
-        chosen = np.arange(len(self)) if len(self) <= MOST_WATCHED else _spread(len(self))
+        chosen, shares = self._sample()
         block = self.first_set.searchsorted(chosen, "right") - 1
         hands = self.chance.sizes.ravel()[block]
         decision, hand = np.divmod(chosen - self.first_set[block], hands)
@@ -127,9 +127,24 @@ class PublicInfosets(Infosets):
             )
         first = np.cumsum(np.append(0, count))
         cells = np.repeat(self.first_cell[block] + start * hands + hand * count - first[:-1], count)
-        return Watch(
-            first, cells + np.arange(first[-1]), np.repeat(self.chance.copies[block // 2], count)
-        )
+        copies = np.repeat(self.chance.copies[block // 2] * shares, count)
+        return Watch(first, cells + np.arange(first[-1]), copies)
+
+    def _sample(self) -> tuple[Integers, Floats]:
+        """Some information sets of each stage, and how many each stands for.
+
+        Early stages are small and weigh most, so one sample of the whole would miss them.
+        """
+        stages = np.repeat([board.stage for board in self.chance.boards], 2)
+        most = MOST_WATCHED if len(self) <= MOST_WATCHED else SAMPLE // (stages.max() + 1)
+        chosen, shares = [], []
+        for stage in range(stages.max() + 1):
+            sizes = self._sets.ravel() * (stages == stage)
+            picks = _spread(int(sizes.sum()), most)
+            block = np.cumsum(sizes).searchsorted(picks, "right")
+            chosen.append(self.first_set[block] + picks - starts(sizes)[block])
+            shares.append(np.full(len(picks), sizes.sum() / max(len(picks), 1)))
+        return np.concatenate(chosen), np.concatenate(shares)
 
     def normalise(self, weights: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         out = np.empty(self.size, weights.dtype) if out is None else out
@@ -195,9 +210,11 @@ def expand(merged: Any, table: np.ndarray, whole: Any) -> np.ndarray:
     return expanded
 
 
-def _spread(count: int) -> Integers:
+def _spread(count: int, most: int) -> Integers:
     """A fixed sample, by a golden-ratio sequence, which no period of the layout can alias."""
-    return np.unique((np.arange(SAMPLE) * 0.6180339887498949 % 1 * count).astype(np.int64))
+    if count <= most:
+        return np.arange(count)
+    return np.unique((np.arange(most) * 0.6180339887498949 % 1 * count).astype(np.int64))
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 
 from counterplay.jit.kernels import Integers
 from counterplay.model.public.betting import DEALS, NODES, ROWS, TERMINALS, Betting
-from counterplay.model.public.chance import Chance
+from counterplay.model.public.chance import Boards
 from counterplay.model.public.sweeps import BOARD, COLLECT, DOWN, TOTAL, UP, VISIT
 
 _VISIT_BYTES = 160_000  # of leaves' values; with its tables, a visit then stays in a core's cache
@@ -20,12 +20,12 @@ def starts(sizes: Integers) -> Integers:
     return (np.cumsum(sizes) - sizes.ravel()).reshape(sizes.shape)
 
 
-def stage_totals(betting: Betting, chance: Chance) -> Integers:
+def stage_totals(betting: Betting, chance: Boards) -> Integers:
     """[boards, 7] the totals of the betting on each board."""
     return np.array([stage.totals for stage in betting.stages])[[b.stage for b in chance.boards]]
 
 
-def board_records(betting: Betting, chance: Chance, lanes: int) -> tuple[np.ndarray, int]:
+def board_records(betting: Betting, chance: Boards, lanes: int) -> tuple[np.ndarray, int]:
     """The boards with their hands padded to whole vectors, and the size of a table."""
     boards = np.zeros(len(chance.boards), BOARD)
     boards["number"], boards["hands"] = np.arange(len(boards)), chance.sizes
@@ -38,7 +38,7 @@ def board_records(betting: Betting, chance: Chance, lanes: int) -> tuple[np.ndar
 class Layout:
     """The tape is cut into `parts`, of which all but the first and last can run side by side."""
 
-    def __init__(self, betting: Betting, chance: Chance, dtype: Any) -> None:
+    def __init__(self, betting: Betting, chance: Boards, dtype: Any) -> None:
         self.lanes = lanes = 64 // np.dtype(dtype).itemsize
         self.boards, self.size = board_records(betting, chance, lanes)
         vectors = int(self.boards["width"].max()) // lanes

@@ -8,20 +8,20 @@ from typing import Any
 from counterplay.errors import CounterplayError, unknown
 from counterplay.model.names import CHANCE, spell
 from counterplay.model.public.betting import Betting
-from counterplay.model.public.chance import Cards, Chance
+from counterplay.model.public.chance import Boards, Cards
 from counterplay.model.public.nodes import Choice, Deal
 
 
 @dataclass(frozen=True)
 class Line:
     betting: Betting
-    chance: Chance
+    chance: Boards
     node: int
     cards: Cards
     words: tuple[str, ...]
 
     @classmethod
-    def start(cls, betting: Betting, chance: Chance) -> "Line":
+    def start(cls, betting: Betting, chance: Boards) -> "Line":
         return cls(betting, chance, 0, (), ())
 
     @property

@@ -1,34 +1,44 @@
 """A public tree as a rules function, so that a small one can be listed and exported."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from counterplay.jit.kernels import Floats
 from counterplay.model.public.chance import Chance
-from counterplay.model.public.lines import Line
 from counterplay.model.public.nodes import Choice, End
 from counterplay.model.public.tree import PublicTree
 from counterplay.model.table import Table
 
+Held = tuple[int, int]
+
 
 def play_public(table: Table, tree: PublicTree) -> tuple[float, float]:
     """The tree must have no merged boards."""
-    line, chance = Line.start(tree.betting, tree.chance), tree.chance
-    held = _deal(table, chance, 0, chance.odds(0), ["", ""])
-    while not isinstance(line.at, End):
-        if isinstance(line.at, Choice):
-            line = line.after(table.choose(line.at.player, line.options))
+    node, chance, board = tree.betting.shapes[-1], tree.chance, 0
+    held = _deal(table, chance, 0, _following(chance, -1, (0, 0))[0][""], ["", ""])
+    while not isinstance(node, End):
+        if isinstance(node, Choice):
+            node = node.actions[table.choose(node.player, list(node.actions))]
             continue
-        names, odds = [chance.hands(line.board, p)[held[p]] for p in (0, 1)], {}
-        for card, board in chance.children[line.board].items():
-            first, second = chance.boards[board].origins
-            odds[card] = chance.odds(board) * np.outer(first == held[0], second == held[1])
-        totals = np.array([matrix.sum() for matrix in odds.values()])
-        line = line.after(
-            "" if "" in odds else table.chance(list(odds), totals / totals.sum(), (0, 1))
-        )
-        held = _deal(table, chance, line.board, odds[line.cards[-1]], names)
-    won = line.at.amount * chance.payoff(line.board, chance.payoffs.index(line.at.payoff))[held]
+        names = [chance.hands(board, player)[held[player]] for player in (0, 1)]
+        odds, shares = _following(chance, board, held)
+        card = "" if "" in odds else table.chance(list(odds), shares, (0, 1))
+        node, board = node.then, chance.children[board][card]
+        held = _deal(table, chance, board, odds[card], names)
+    won = node.amount * chance.payoff(board, chance.payoffs.index(node.payoff))[held]
     return tree.constant + won, tree.constant - won
+
+
+@lru_cache(4)
+def _following(chance: Chance, board: int, held: Held) -> tuple[dict[str, Floats], Floats]:
+    """The odds of each next board with these hands, and the boards' shares of their sum."""
+    odds = {"": chance.odds(0)} if board < 0 else {}
+    for card, child in chance.children[board].items() if board >= 0 else ():
+        first, second = chance.boards[child].origins
+        odds[card] = chance.odds(child) * np.outer(first == held[0], second == held[1])
+    totals = np.array([matrix.sum() for matrix in odds.values()])
+    return odds, totals / totals.sum()
 
 
 def _deal(

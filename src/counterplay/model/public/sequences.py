@@ -6,6 +6,7 @@ import numpy as np
 
 from counterplay.jit.kernels import Integers, kernel
 from counterplay.model.public.betting import NODES
+from counterplay.model.public.chance import Chance
 from counterplay.model.public.infosets import PublicInfosets
 from counterplay.model.sequences import Sequences
 from counterplay.model.tree import TERMINAL, Nodes
@@ -17,7 +18,7 @@ class Recall:
     def __init__(self, infosets: PublicInfosets, player: int) -> None:
         self._infosets, self._player, betting = infosets, player, infosets.betting
         self._last = np.empty((len(betting.shape), 2), np.int32)
-        links = betting.above, betting.first_child, betting.offsets
+        links = betting.above, betting.first_child, betting.links["offset"]
         _last_decision(betting.records, betting.shape, *links, player, self._last)
 
     def cells(self, board: int, nodes: np.ndarray) -> Integers:
@@ -49,13 +50,9 @@ def parents(infosets: PublicInfosets) -> Integers:
     )
 
 
-def sequences(infosets: PublicInfosets) -> Sequences:
+def sequences(infosets: PublicInfosets, chance: Chance) -> Sequences:
     """Every play, one by one. It is not for spots, which merge boards and pay a constant."""
-    betting, chance, recalls = (
-        infosets.betting,
-        infosets.chance,
-        (Recall(infosets, 0), Recall(infosets, 1)),
-    )
+    betting, recalls = infosets.betting, (Recall(infosets, 0), Recall(infosets, 1))
     endings: tuple[list[Integers], list[Integers]] = [], []
     payments = []
     for board, runout in enumerate(chance.boards):
@@ -78,7 +75,7 @@ def _last_decision(
     shape: Nodes,
     above: Nodes,
     first_child: Integers,
-    offsets: Integers,
+    offsets: Nodes,
     player: int,
     last: Nodes,
 ) -> None:

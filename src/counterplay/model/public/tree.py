@@ -16,7 +16,7 @@ from counterplay.model.public.betting import DEALS, NODES, TERMINALS, Betting
 from counterplay.model.public.chance import Chance
 from counterplay.model.public.infosets import PublicInfosets
 from counterplay.model.public.layout import board_records, stage_totals
-from counterplay.model.public.nodes import Choice, End, Node
+from counterplay.model.public.nodes import Node
 from counterplay.model.public.sequences import parents, sequences
 from counterplay.model.public.sweeps import FOLLOW, RESPOND
 from counterplay.model.public.walker import BOTH, Walker
@@ -109,19 +109,8 @@ class PublicTree:
 
     @cached_property
     def identity(self) -> str:
-        """A digest of the tree, however its nodes are shared."""
-        digests: list[str] = []
-        for node, children in zip(self.betting.shapes, self.betting.children, strict=True):
-            own: Any = [float(node.amount) + 0, node.payoff] if isinstance(node, End) else None
-            own = [int(node.player), list(node.actions)] if isinstance(node, Choice) else own
-            digests.append(
-                hashlib.sha256(
-                    json.dumps([own, [digests[c] for c in children]]).encode()
-                ).hexdigest()
-            )
-        return hashlib.sha256(
-            json.dumps([digests[-1], self.chance.identity, self.constant]).encode()
-        ).hexdigest()
+        described = [self.betting.digest, self.chance.identity, self.constant]
+        return hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
     def dtype(self, precision: int | None) -> np.dtype[Any]:
         """float32 for large tables, unless all hands fit one vector anyway."""
@@ -137,7 +126,7 @@ class PublicTree:
         return parents(self.infosets)
 
     def sequences(self) -> Sequences:
-        return sequences(self.infosets)
+        return sequences(self.infosets, self.chance)
 
     @property
     def narrow(self) -> bool:
@@ -148,7 +137,7 @@ class PublicTree:
         """A walker has scratch space, so each thread gets its own."""
         walkers = vars(self._local)
         if dtype.name not in walkers:
-            walkers[dtype.name] = Walker(self.infosets, dtype)
+            walkers[dtype.name] = Walker(self.infosets, self.chance, dtype)
         return walkers[dtype.name]
 
     def evaluate(

@@ -9,6 +9,7 @@ import numpy as np
 from counterplay.jit.kernels import Floats, Integers, kernel
 from counterplay.jit.vector import aligned_zeros
 from counterplay.model.locks import Locks
+from counterplay.model.public.chance import Chance
 from counterplay.model.public.infosets import PublicInfosets
 from counterplay.model.public.layout import ONES, Layout
 from counterplay.model.public.sweeps import FOLLOW, JOB, RESPOND, Plan, Space, Tables, sweep
@@ -19,8 +20,10 @@ _CELLS_WORTH_THREADS = 200_000
 
 
 class Walker:
-    def __init__(self, infosets: PublicInfosets, dtype: Any, threads: int = 1) -> None:
-        betting, chance = infosets.betting, infosets.chance
+    def __init__(
+        self, infosets: PublicInfosets, chance: Chance, dtype: Any, threads: int = 1
+    ) -> None:
+        betting = infosets.betting
         self.infosets, self.dtype = infosets, np.dtype(dtype)
         self.layout = layout = Layout(betting, chance, dtype)
         threads = min(threads, len(layout.parts) - 2) if layout.size > _CELLS_WORTH_THREADS else 1

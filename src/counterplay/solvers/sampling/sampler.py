@@ -58,7 +58,7 @@ class Sampler(Engine):
         state["players"], state["scheme"] = source.players, scheme.kind
         state["period"] = scheme.period if scheme.linear else 0
         state["simultaneous"], state["deferred"] = not self.alternating, deferred
-        for name in ("epsilon", "tau", "beta", "baseline", "low_discrepancy"):
+        for name in ("epsilon", "tau", "beta", "prune", "baseline", "low_discrepancy"):
             state[name] = getattr(scheme, name)
         spare = 8  # entries, to keep two threads' stacks off one cache line
         frames = np.empty(source.depth + spare, FRAME)
@@ -76,7 +76,9 @@ class Sampler(Engine):
 
     @property
     def measure_cost(self) -> int:
-        return 2000 + int(self.infosets().size * 2 / self.source.node_cost)
+        cost = int(self.infosets().size * 2 / self.source.node_cost)
+        # Tables that grow as fast as the work would otherwise never be worth measuring.
+        return 2000 + (min(cost, self.nodes // 18) if self.source.index_bytes else cost)
 
     def advance(self, iterations: int, nodes: int) -> None:
         while self.iterations < iterations and self.nodes < nodes and not self.full:
@@ -141,6 +143,11 @@ class Sampler(Engine):
 
     def _regrets(self) -> Floats:
         return self._column(REGRET)
+
+    def max_regret(self) -> float:
+        if self.locks is not None:
+            return super().max_regret()
+        return float(self.table[: self.infosets().size, REGRET].max(initial=0)) / self._weight
 
     def _current(self) -> Floats:
         return self.infosets().normalise(self._regrets())

@@ -22,12 +22,15 @@ class Scheme:
     period: int = 1  # in iterations
     baseline: bool = False  # variance-reducing baselines (Schmid et al., 2019)
     low_discrepancy: bool = False  # chance follows a golden-ratio sequence at each node
+    prune: float = 0.0  # seldom follow own actions whose regret is below this many payoff ranges
 
     def __post_init__(self) -> None:
         if not 1e-6 <= self.epsilon <= 1:
             raise CounterplayError(f"epsilon must be from 1e-6 to 1, not {self.epsilon:g}.")
-        if not (0 <= self.tau <= 1e100 and 0 <= self.beta <= 1e100):
-            raise CounterplayError("tau and beta must be from 0 to 1e100.")
+        if not all(0 <= value <= 1e100 for value in (self.tau, self.beta, self.prune)):
+            raise CounterplayError("tau, beta and prune must be from 0 to 1e100.")
+        if self.prune and self.kind == OUTCOME:
+            raise CounterplayError("os follows one action, so it has nothing to prune.")
         whole_number("period", self.period, 1)
 
 

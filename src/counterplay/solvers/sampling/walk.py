@@ -17,6 +17,7 @@ from counterplay.solvers.sampling.schemes import AVERAGE_STRATEGY, CHANCE_SAMPLI
 
 REGRET, SUM, BASELINE = 0, 1, 2  # columns of the table; each player has a column of baselines
 BASELINE_RATE = 0.1
+PRUNED_RATE = 0.05  # how often a pruned action is followed all the same
 NO_ACTION = -1
 LONG_ITERATION = 1 << 19  # nodes; an iteration may be paused at each multiple of this
 _GOLDEN_STEP = 0.6180339887498949
@@ -29,6 +30,7 @@ STATE = record(
     epsilon=float,
     tau=float,
     beta=float,
+    prune=float,  # in payoff units; 0 without pruning
     period=np.int64,  # 0 without linear discounting
     baseline=bool,
     low_discrepancy=bool,
@@ -223,6 +225,7 @@ def select(walk: Walk, frame: Any, on_policy: int) -> None:
     """Decide which actions to follow. This is all that tells the schemes apart."""
     state, count = walk.state[0], frame.count
     only, explore, total, bonus = NO_ACTION, 0.0, 0.0, state.beta * state.weight
+    pruned_below = -state.prune * state.weight if state.prune and frame.own else -np.inf
     if not frame.own and state.scheme != CHANCE_SAMPLING:
         only = on_policy
     elif frame.own and state.scheme == OUTCOME:
@@ -236,10 +239,13 @@ def select(walk: Walk, frame: Any, on_policy: int) -> None:
         branch, cell = walk.branches[np.uint64(frame.start + action)], frame.row + np.uint64(action)
         branch.value = walk.table[cell, BASELINE + state.walker] if state.baseline else 0.0
         branch.inverse = 1.0 if only == NO_ACTION else 0.0
+        rho = 1.0
         if total > 0:
             rho = max(state.epsilon, (bonus + state.tau * walk.table[cell, SUM]) / (bonus + total))
-            if rho < 1:
-                branch.inverse = 1 / rho if uniform(state) < rho else 0.0
+        if pruned_below > walk.table[cell, REGRET] and branch.sigma == 0:
+            rho = min(rho, PRUNED_RATE)
+        if rho < 1:
+            branch.inverse = 1 / rho if uniform(state) < rho else 0.0
     if only != NO_ACTION:
         branch = walk.branches[np.uint64(frame.start + only)]
         branch.inverse = 1 / (explore / count + (1 - explore) * branch.sigma)

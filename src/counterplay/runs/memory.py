@@ -1,0 +1,43 @@
+"""The memory that a run will take, known before any is taken."""
+
+from counterplay.errors import TooLargeError
+from counterplay.games.holdem import Holdem
+from counterplay.model.game import Game
+from counterplay.runs.settings import Settings
+from counterplay.solvers.ranges import tables_needed
+from counterplay.solvers.sampling.schemes import Scheme
+from counterplay.solvers.updates import Update
+from counterplay.text import format_bytes
+
+
+def memory_needed(game: Game, method: Update | Scheme, settings: Settings) -> tuple[int, int]:
+    """The bytes of the tables, and those of the whole run with its result.
+
+    Both are 0 for listed and native games, which have limits of their own.
+    """
+    tree = game._facts if isinstance(game, Holdem) else game._public
+    if tree is None:
+        return 0, 0
+    if isinstance(method, Update):
+        count, doubles = tables_needed(method, settings.track_regret), settings.track_regret
+    else:
+        count, doubles = 2 + 2 * method.baseline, True
+    table = tree.table_bytes(tree.dtype(settings.precision or (64 if doubles else None)))
+    return count * table, (count + 2 + 10 * settings.track_regret) * table
+
+
+def check_memory(game: Game, method: Update | Scheme, settings: Settings) -> None:
+    tables, whole = memory_needed(game, method, settings)
+    if whole > 100e6 and whole > (free := free_memory()):
+        cards = "fewer buckets" if game._built_in else "narrower ranges"
+        raise TooLargeError(
+            f"{game.name} needs {format_bytes(tables)} for its tables and {format_bytes(whole)} in "
+            f"all, and {format_bytes(free)} is free. Cut the bet and raise sizes, those of the "
+            f"last street first; or use {cards} or a shorter stack."
+        )
+
+
+def free_memory() -> int:
+    import psutil
+
+    return psutil.virtual_memory().available
