@@ -20,7 +20,7 @@ lint: .venv/.installed-dev
 bench: .venv/.installed-dev
 	$(BIN)/pip install -q -c constraints.txt donksolver
 	-$(BIN)/pip install -q -c constraints.txt liteefg
-	for name in traversal sampling page; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+	for name in traversal sampling spots holdem cluster page scaling; do $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from counterplay.model.strategy import Strategy
     from counterplay.model.table import Table
     from counterplay.poker.spot import spot
+    from counterplay.runs.batches import Batch, batch
     from counterplay.runs.browsing import browse
     from counterplay.runs.comparison import Comparison, compare
     from counterplay.runs.explanation import Explanation, explain
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Batch",
     "Comparison",
     "CounterplayError",
     "CounterplayWarning",
@@ -43,6 +45,7 @@ __all__ = [
     "Table",
     "Update",
     "Winnings",
+    "batch",
     "best_response",
     "browse",
     "compare",
@@ -76,6 +79,7 @@ _HOMES = {
     "model.strategy": "Strategy",
     "model.table": "Table",
     "poker.spot": "spot",
+    "runs.batches": "Batch batch",
     "runs.browsing": "browse",
     "runs.comparison": "Comparison compare",
     "runs.explanation": "Explanation explain",

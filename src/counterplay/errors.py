@@ -11,7 +11,15 @@ class CounterplayError(Exception):
 
 
 class TooLargeError(CounterplayError):
-    """A game has more histories than may be listed."""
+    """A game is beyond a limit, or beyond the memory that there is."""
+
+
+class MissingExtraError(CounterplayError):
+    """An optional dependency is not installed."""
+
+
+class ClusterError(CounterplayError):
+    """A scheduler or a worker cannot be used."""
 
 
 class UnknownNameError(CounterplayError, KeyError):
@@ -41,7 +49,7 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise CounterplayError(
+        raise MissingExtraError(
             f"This needs {module.partition('.')[0]}, which comes with the {extra!r} extra. "
             f'In a clone of counterplay, run: pip install ".[{extra}]"'
         ) from error

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from counterplay import __version__
-from counterplay.cli import looking, pages, playing, solving, studying
+from counterplay.cli import batching, looking, pages, playing, solving, studying
 from counterplay.cli.display import say
 from counterplay.errors import CounterplayError, CounterplayWarning
 
@@ -22,7 +22,7 @@ app = typer.Typer(
 for command in (
     *(looking.games, looking.info, solving.solve, solving.resume, studying.evaluate),
     *(looking.show, looking.export, solving.explain, studying.compare, pages.serve, pages.report),
-    *(playing.lbr, playing.match),
+    *(playing.lbr, playing.match, batching.batch),
 ):
     app.command()(command)
 

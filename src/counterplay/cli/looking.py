@@ -69,6 +69,7 @@ def show(
         str | None, typer.Option(help="With a line: one hand, or a class like AKs.")
     ] = None,
     game: o.OwnGame = None,
+    scheduler: o.Scheduler = None,
     as_json: o.Json = False,
 ) -> None:
     """Show a saved run and its strategy; hold'em as a grid of hands."""
@@ -79,7 +80,7 @@ def show(
     from counterplay.runs.saving import open_run
 
     with showing_progress():
-        result = open_run(run, game, {}, to_look=True).result()
+        result = open_run(run, game, {"scheduler": scheduler}, to_look=True).result()
     of_cards = result.game._traits.pot or isinstance(result.game, Holdem)
     if line is not None or board or hand or (of_cards and player is None and not match):
         position = browse(result, line or "", board)
@@ -127,6 +128,7 @@ def export(
     line: o.Line = None,
     board: o.Board = "",
     game: o.OwnGame = None,
+    scheduler: o.Scheduler = None,
     max_histories: o.MaxHistories = None,
 ) -> None:
     """Write a run's strategy as a table, or a game as a Gambit file."""
@@ -140,7 +142,10 @@ def export(
     with showing_progress():
         if to.suffix.lower() != ".efg" or (Path(source).is_file() and is_archive(source)):
             exporting.export(
-                open_run(source, game, {}, to_look=True).result(), to, line=line or "", board=board
+                open_run(source, game, {"scheduler": scheduler}, to_look=True).result(),
+                to,
+                line=line or "",
+                board=board,
             )
         else:
             exporting.export(load(source, max_histories=max_histories), to)

@@ -63,6 +63,10 @@ Line = Annotated[
     str | None, Option(help='In a public game, the actions and cards so far: "x b50 c 2h".')
 ]
 Board = Annotated[str, Option(help="The cards to come, if they are not in --line.")]
+Workers = Annotated[int | None, Option(min=1, help="Runs at once.  [default: the cores]")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster: tcp://host:8786.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Plot = Annotated[Path | None, Option(help="Draw a figure: .png, .svg or .pdf.")]
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from counterplay.web.watched import Watched
 
 _LIMITS = ("target", "iterations", "seconds", "nodes", "save", "checkpoint_seconds")
-_CHANGEABLE = ("threads", "measure_every", "memory_gb")
+_CHANGEABLE = ("threads", "measure_every", "memory_gb", "scheduler")
 
 
 def solve(
@@ -41,6 +41,7 @@ def solve(
     measure_every: o.MeasureEvery = None,
     memory_gb: o.MemoryGb = None,
     precision: o.Precision = None,
+    scheduler: o.Scheduler = None,
     max_histories: o.MaxHistories = None,
     track_regret: Annotated[
         bool, typer.Option("--track-regret", help="Keep true regret too.")
@@ -68,6 +69,7 @@ def resume(
     checkpoint_seconds: o.CheckpointSeconds = None,
     measure_every: o.MeasureEvery = None,
     memory_gb: o.MemoryGb = None,
+    scheduler: o.Scheduler = None,
     report: o.Report = None,
     as_json: o.Json = False,
 ) -> None:

@@ -77,9 +77,8 @@ def compare(
     seconds: o.Seconds = None,
     csv: Annotated[Path | None, Option(help="Write every measurement of every run.")] = None,
     plot: o.Plot = None,
-    workers: Annotated[
-        int | None, Option(min=1, help="Runs at once.  [default: the cores]")
-    ] = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
     updates: o.Updates = "alternating",
     memory_gb: o.MemoryGb = None,
     max_histories: o.MaxHistories = None,
@@ -87,7 +86,15 @@ def compare(
 ) -> None:
     """Compare algorithms over seeds, on one budget of nodes, iterations or seconds."""
     arguments = o.given(
-        locals(), "seeds", "nodes", "iterations", "seconds", "workers", "updates", "memory_gb"
+        locals(),
+        "seeds",
+        "nodes",
+        "iterations",
+        "seconds",
+        "workers",
+        "scheduler",
+        "updates",
+        "memory_gb",
     )
     from counterplay.formats.files import check_writable
     from counterplay.formats.loading import load

@@ -10,11 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from counterplay.errors import CounterplayError
+from counterplay.errors import ClusterError, CounterplayError, MissingExtraError, TooLargeError
 from counterplay.formats.files import PathLike, replacing
+from counterplay.jit.arrays import zeros_on_disk
 
 FORMAT = "counterplay-run"
 VERSION = 1
+_CHUNK = 1 << 20  # bytes
 Arrays = dict[str, np.ndarray]
 
 
@@ -49,6 +51,12 @@ def blaming(path: PathLike) -> Iterator[None]:
     try:
         yield
     except (
+        ClusterError,
+        MissingExtraError,
+        TooLargeError,
+    ):  # but for these, which are the machine's
+        raise
+    except (
         *(CounterplayError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
         *(ArithmeticError, AttributeError, LookupError, SyntaxError, TypeError, ValueError),
     ) as error:
@@ -56,7 +64,8 @@ def blaming(path: PathLike) -> Iterator[None]:
         raise CounterplayError(f"{path} is damaged, or not a run file: {cause}.") from None
 
 
-def read_archive(path: PathLike) -> tuple[dict[str, Any], Arrays]:
+def read_archive(path: PathLike, on_disk: bool = False) -> tuple[dict[str, Any], Arrays]:
+    """With `on_disk`, large arrays go into temporary files instead of memory."""
     if not is_archive(path):
         raise CounterplayError(f"{path} is not a run file. Make one with solve --save.")
     with blaming(path), zipfile.ZipFile(path) as archive:
@@ -66,7 +75,7 @@ def read_archive(path: PathLike) -> tuple[dict[str, Any], Arrays]:
         if manifest["version"] <= VERSION:
             members = archive.infolist()
             return manifest, {
-                m.filename.removesuffix(".npy"): _read_array(archive, m) for m in members
+                m.filename.removesuffix(".npy"): _read_array(archive, m, on_disk) for m in members
             }
     raise CounterplayError(
         f"{path} has format version {manifest['version']}, and this counterplay reads up to "
@@ -74,7 +83,9 @@ def read_archive(path: PathLike) -> tuple[dict[str, Any], Arrays]:
     )
 
 
-def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
+def _read_array(
+    archive: zipfile.ZipFile, member: zipfile.ZipInfo, on_disk: bool = False
+) -> np.ndarray:
     """NumPy allocates what a header claims, so the claim is checked against the file first."""
     with archive.open(member) as file:
         if np.lib.format.read_magic(file) != (1, 0):
@@ -83,5 +94,10 @@ def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray
         size = math.prod(shape) * dtype.itemsize
         if size != member.file_size - file.tell() or size > 1100 * member.compress_size:
             raise ValueError(f"{member.filename} is not of the size that it claims")
+        if on_disk and size > _CHUNK and len(shape) == 1 and dtype.kind == "f":
+            array = zeros_on_disk(size, np.uint8)
+            for start in range(0, size, _CHUNK):
+                array[start : start + _CHUNK] = np.frombuffer(file.read(_CHUNK), np.uint8)
+            return array.view(dtype)
         file.seek(0)
         return np.lib.format.read_array(file, allow_pickle=False)

@@ -7,7 +7,6 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
@@ -32,13 +31,6 @@ class VectorType(types.Type):  # type: ignore[misc]
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, numba_type.llvm)
-
-
-def aligned_zeros(size: int, dtype: Any = np.float64) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    block = np.zeros(size + 16, dtype)
-    start = -block.ctypes.data % 64 // block.itemsize
-    return block[start : start + size]
 
 
 def _lanes(numbers: Any) -> Any:

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol
 
-import cloudpickle
-
 from counterplay.errors import CounterplayError, TooLargeError
+from counterplay.model import shipping
 from counterplay.model.builder import MAX_HISTORIES
 from counterplay.model.infosets import Infosets
 from counterplay.model.listing import list_rules
@@ -19,11 +18,7 @@ from counterplay.model.survey import Survey, survey
 from counterplay.model.tree import Tree
 from counterplay.specs import check_parameters, defaults_of, format_spec, whole_number
 
-_REBUILT = (
-    "_form",
-    "_rules",
-    "_unmerged",
-)  # what a game that is sent to another process leaves behind
+_REBUILT = ("_form", "_rules", "_unmerged")  # so they need not travel to another process
 MOST_PLAYERS = 60  # an audience is a bit mask in compiled rules
 
 
@@ -60,6 +55,10 @@ class Game:
 
     def __repr__(self) -> str:
         return f"<Game {self.name}, {self.players} players>"
+
+    def __getstate__(self) -> Any:
+        kept = {key: value for key, value in vars(self).items() if key not in _REBUILT}
+        return {key: value for key, value in kept.items() if not isinstance(value, PublicTree)}
 
     def _list(self, max_histories: int | None = None) -> Tree | None:
         """The tree; None if the game is too large for one and can be sampled instead."""
@@ -160,17 +159,11 @@ class RulesGame(Game):
             raise CounterplayError(f"Give the parameters of {self.name} by name.")
         return RulesGame(self._definition, self._given | parameters)
 
-    def __getstate__(self) -> bytes:
-        # The decorator has taken the function's name, so plain pickle cannot find the function.
-        state = {
-            k: v
-            for k, v in vars(self).items()
-            if k not in _REBUILT and not isinstance(v, PublicTree)
-        }
-        return cloudpickle.dumps(state)
+    def __getstate__(self) -> Any:
+        return shipping.pack(super().__getstate__(), self._definition.function)
 
     def __setstate__(self, state: bytes) -> None:
-        vars(self).update(cloudpickle.loads(state))
+        vars(self).update(shipping.unpack(state))
 
     @property
     def _recall_failure(self) -> None:

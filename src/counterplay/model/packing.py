@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from counterplay.jit.arrays import aligned_zeros
 from counterplay.jit.kernels import Floats, Integers
-from counterplay.jit.vector import LANES, aligned_zeros
+from counterplay.jit.vector import LANES
 from counterplay.model.infosets import Infosets
 from counterplay.model.sequences import Sequences
 from counterplay.model.sweeps import Blocks

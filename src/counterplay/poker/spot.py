@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from counterplay.errors import CounterplayError, unknown
+from counterplay.jit.kernels import Floats
 from counterplay.model.game import Game, Traits
 from counterplay.model.public.game import PublicGame
 from counterplay.model.public.nodes import Choice
@@ -37,13 +38,8 @@ class Spot(PublicGame):
         merge = self.spec.get("merge_suits", True)
         if not isinstance(merge, bool):
             raise CounterplayError(f"merge_suits must be true or false, not {merge!r}.")
-        with _in("ranges"):
-            written = _table(self.spec["ranges"], PLAYERS, ())
-        ranges = []
-        for player in PLAYERS:
-            with _in(f"ranges.{player}"):
-                ranges.append(parse_range(_text(written[player])))
-        self.spec |= {"pot": float(pot), "stack": stack, "ranges": written}
+        ranges = list(ranges_of(self.spec))
+        self.spec |= {"pot": float(pot), "stack": stack, "ranges": dict(self.spec["ranges"])}
         streets = [_street(street, self.spec.get(street, {})) for street in STREETS]
         self.rules = Rules(stack, Fraction(repr(float(pot))), 0, False, len(self.cards) - 2)
         nodes = decisions(
@@ -97,6 +93,18 @@ def spot(board: str, pot: float, stack: int, ranges: Mapping[str, str], **street
     spot("Ks9h7d4c", 100, 500, {"oop": "66+,AK", "ip": "QQ-22"}, turn={"bet": "50%", "raise": "a"})
     """
     return Spot({"board": board, "pot": pot, "stack": stack, "ranges": ranges, **streets})
+
+
+def ranges_of(spec: Mapping[str, Any]) -> Floats:
+    """[players, 1326] before the board takes any hands away."""
+    ranges = []
+    with _in("ranges"):
+        given = {str(key).lower(): value for key, value in spec.items()}.get("ranges")
+        written = _table(given, PLAYERS, ())
+    for player in PLAYERS:
+        with _in(f"ranges.{player}"):
+            ranges.append(parse_range(_text(written[player])))
+    return np.array(ranges)
 
 
 @contextmanager

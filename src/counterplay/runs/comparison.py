@@ -1,14 +1,13 @@
 """Algorithms × seeds on one budget."""
 
-import os
-import threading
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
+from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from counterplay.cluster.connection import SchedulerLike
+from counterplay.cluster.pool import Host, Pool
 from counterplay.errors import CounterplayError, import_extra
 from counterplay.formats.files import PathLike, replacing
 from counterplay.formats.loading import GameLike, load
@@ -16,6 +15,8 @@ from counterplay.formats.table_writing import write_csv
 from counterplay.model import progress
 from counterplay.model.game import Game
 from counterplay.runs.limits import Limits
+from counterplay.runs.memory import memory_needed
+from counterplay.runs.settings import Settings
 from counterplay.runs.solver import Solver
 from counterplay.solvers.algorithms import resolve
 from counterplay.solvers.updates import Update
@@ -106,12 +107,13 @@ def compare(
     seconds: float | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
+    scheduler: SchedulerLike = None,
     **settings: Any,
 ) -> Comparison:
     """Run every algorithm with every seed, on one budget of nodes, iterations or seconds.
 
-    Runs go to `executor`, or to `workers` threads: one per core by default.
-    `settings` are those of `Solver`.
+    Runs go to `workers` threads, one per core by default; or to an `executor`; or to a Dask
+    `scheduler`, given as an address or a client. `settings` are those of `Solver`.
     """
     limits = vars(Limits(None, iterations, seconds, nodes))
     budgets = {kind: size for kind, size in limits.items() if size is not None}
@@ -135,34 +137,27 @@ def compare(
     grid = np.geomspace(size / 1000, size, _POINTS)
     marks = grid.tolist() if kind == "seconds" else sorted({max(round(mark), 1) for mark in grid})
 
-    with ExitStack() as cleanup:
-        stop = None if executor else threading.Event()
-        pool = executor or cleanup.enter_context(ThreadPoolExecutor(workers or os.cpu_count()))
-        jobs = [
-            pool.submit(_run, game, algorithm, name, seed, kind, marks, settings, stop)
-            for name, algorithm in zip(names, algorithms, strict=True)
-            for seed in numbers
-        ]
-        finished = set()
+    calls = [
+        (game, algorithm, name, seed, kind, marks, settings)
+        for name, algorithm in zip(names, algorithms, strict=True)
+        for seed in numbers
+    ]
+    finished: dict[int, list[Point]] = {}
+    with Pool(workers, scheduler, executor) as pool:
         try:
-            progress.report(f"Comparing: 0 of {len(jobs)} runs done")
-            for job in as_completed(jobs):
-                job.result()
-                finished.add(job)
-                progress.report(f"Comparing: {len(finished)} of {len(jobs)} runs done")
+            progress.report(f"Comparing: 0 of {len(calls)} runs done")
+            for number, job in pool.finished(_run, calls):
+                finished[number] = job.result()
+                progress.report(f"Comparing: {len(finished)} of {len(calls)} runs done")
         except KeyboardInterrupt:
             if not finished:
                 raise
-        finally:
-            for job in jobs:
-                job.cancel()
-            if stop is not None:
-                stop.set()
-    points = [point for job in jobs if job in finished for point in job.result()]
-    return Comparison(game, kind, points, len(finished) == len(jobs))
+    points = [point for number in sorted(finished) for point in finished[number]]
+    return Comparison(game, kind, points, len(finished) == len(calls))
 
 
 def _run(
+    host: Host,
     game: Game,
     algorithm: str | Update,
     name: str,
@@ -170,10 +165,14 @@ def _run(
     kind: str,
     marks: list[Any],
     settings: dict[str, Any],
-    stop: threading.Event | None,
 ) -> list[Point]:
-    solver = Solver(game, algorithm, **settings | {"seed": seed, "measure_every": 0})
-    solver._watch = stop.is_set if stop else None
+    with host.gate.taking(memory_needed(game, resolve(algorithm, game)[1], Settings())[1]):
+        solver = Solver(game, algorithm, **settings | {"seed": seed, "measure_every": 0})
+        solver._watch = host.cancelled
+        return _measure_at(marks, kind, solver, name, seed)
+
+
+def _measure_at(marks: list[Any], kind: str, solver: Solver, name: str, seed: int) -> list[Point]:
     points = []
     for mark in marks:
         spent = solver._seconds["solve"]

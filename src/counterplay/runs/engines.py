@@ -1,7 +1,7 @@
 """Choose and build the engine for a game, an algorithm and some settings."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from counterplay.errors import CounterplayError, TooLargeError
 from counterplay.games.holdem import Holdem
@@ -28,8 +28,14 @@ def uses_vectors(method: Method) -> bool:
 
 
 def build_engine(
-    game: Game, method: Method, settings: Settings, lock: PartialProfile | None
+    game: Game,
+    method: Method,
+    settings: Settings,
+    lock: PartialProfile | None,
+    scheduler: Any = None,
 ) -> Engine:
+    if scheduler is not None:
+        return _sharded(game, method, settings, lock, scheduler)
     if not game._exact and (uses_vectors(method) or settings.track_regret):
         need = "Tracking regret" if settings.track_regret else getattr(method, "name", "pcs")
         raise TooLargeError(
@@ -64,6 +70,31 @@ def build_engine(
     )
     sampler.seed = settings.seed
     return sampler
+
+
+def _sharded(
+    game: Game, method: Method, settings: Settings, lock: PartialProfile | None, scheduler: Any
+) -> Engine:
+    from counterplay.cluster.connection import Cluster
+    from counterplay.cluster.sharded import ShardedTraversal
+
+    tree = game._public
+    if tree is None or len(tree.chance.children[0]) < 2:
+        raise CounterplayError(
+            f"A solve is spread over workers by the next public card, and {game.name} has none to "
+            "spread it by. Flop and turn spots do."
+        )
+    if not isinstance(method, Update) or settings.track_regret:
+        raise CounterplayError(
+            "On a cluster, one solve is a full traversal, without tracked regret."
+        )
+    locks, alternating = (
+        _locks(check_rows(tree.infosets, lock or {})),
+        settings.updates == "alternating",
+    )
+    return ShardedTraversal(
+        Cluster(scheduler), game, method, alternating, locks, tree.dtype(settings.precision)
+    )
 
 
 def _locks(rows: Locks) -> Locks | None:

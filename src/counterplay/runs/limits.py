@@ -36,13 +36,22 @@ class Limits:
         return self != Limits()
 
 
+def _match(target: str) -> re.Match[str]:
+    if (match := _TARGET.fullmatch(target.strip()[:100])) is None:
+        raise CounterplayError(f"Cannot read the target {target!r}. Write 0.001, 1mbb or 0.3%.")
+    return match
+
+
+def check_target(target: float | str | None) -> None:
+    """As far as that can be done without the game."""
+    Limits(float(_match(target)[1]) if isinstance(target, str) else target)
+
+
 def parse_target(target: float | str | None, game: Game) -> float | None:
     """An exploitability in payoff units, from `0.001`, `1mbb` or `0.3%` of the pot."""
     if not isinstance(target, str):
         return target
-    match = _TARGET.fullmatch(target.strip()[:100])
-    if match is None:
-        raise CounterplayError(f"Cannot read the target {target!r}. Write 0.001, 1mbb or 0.3%.")
+    match = _match(target)
     if not match[2]:
         return float(match[1])
     traits = game._traits

@@ -2,6 +2,7 @@
 
 from counterplay.errors import TooLargeError
 from counterplay.games.holdem import Holdem
+from counterplay.jit.arrays import free_memory
 from counterplay.model.game import Game
 from counterplay.runs.settings import Settings
 from counterplay.solvers.ranges import tables_needed
@@ -35,9 +36,3 @@ def check_memory(game: Game, method: Update | Scheme, settings: Settings) -> Non
             f"all, and {format_bytes(free)} is free. Cut the bet and raise sizes, those of the "
             f"last street first; or use {cards} or a shorter stack."
         )
-
-
-def free_memory() -> int:
-    import psutil
-
-    return psutil.virtual_memory().available

@@ -22,7 +22,7 @@ from counterplay.specs import check_parameters, whole_number
 
 _COUNTERS = ("iterations", "nodes", "hands")
 _SCHEDULE = ("kept_at", "measured_at")
-_CHANGEABLE = ("threads", "memory_gb", "measure_every", "algorithm")
+_CHANGEABLE = ("threads", "memory_gb", "measure_every", "algorithm", "scheduler")
 
 
 def save_run(solver: Solver, path: PathLike) -> None:
@@ -69,7 +69,8 @@ def open_run(
 ) -> Solver:
     """`to_look` opens a run of a custom update without that update; it must then not be run."""
     check_parameters("resume", changes, dict.fromkeys(_CHANGEABLE))
-    manifest, arrays = read_archive(path)
+    scheduler = changes.pop("scheduler", None)
+    manifest, arrays = read_archive(path, on_disk=scheduler is not None)
     game = restore_game(path, manifest, arrays, given)
     update, sample = changes.pop("algorithm", None), manifest.get("custom_update")
     if sample is None and update is not None:
@@ -91,8 +92,14 @@ def open_run(
         lock: dict[int, dict[str, list[float]]] = {}
         for player, name, row in manifest["lock"]:
             lock.setdefault(player, {})[name] = row
-        settings = manifest["settings"] | changes
-        solver = Solver(game, update or manifest["algorithm"], lock=lock or None, **settings)
+        settings = asdict(Settings(**manifest["settings"] | changes))
+        solver = Solver(
+            game,
+            update or manifest["algorithm"],
+            lock=lock or None,
+            scheduler=scheduler,
+            **settings,
+        )
         _restore(solver, manifest, arrays)
     return solver
 

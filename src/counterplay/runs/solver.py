@@ -9,12 +9,19 @@ from typing import Any
 import numpy as np
 
 from counterplay.analysis.evaluation import evaluate_table
-from counterplay.errors import CounterplayError, CounterplayWarning
+from counterplay.errors import ClusterError, CounterplayError, CounterplayWarning
 from counterplay.formats.files import PathLike, check_writable
 from counterplay.formats.loading import GameLike, load
 from counterplay.model.strategy import Strategy
 from counterplay.runs.engines import build_engine, uses_vectors
-from counterplay.runs.limits import NEVER, Limits, default_limits, parse_target, usual_target
+from counterplay.runs.limits import (
+    NEVER,
+    Limits,
+    check_target,
+    default_limits,
+    parse_target,
+    usual_target,
+)
 from counterplay.runs.monitor import Measurement, Monitor
 from counterplay.runs.result import Result, caveats, unit_of
 from counterplay.runs.settings import Settings
@@ -33,12 +40,19 @@ class Solver:
     Args:
         algorithm: A name such as `"cfr+"` or `"as(tau=100)"`, or an `Update` of your own.
         lock: Play to hold fixed: `{player: {information set: {action: probability}}}`, or a file.
+        scheduler: A Dask scheduler's address, or a client, to spread a spot's tables over.
         settings: `updates`, `seed`, `threads`, `track_regret`, `measure_every`, `memory_gb`
             and `precision`.
     """
 
     def __init__(
-        self, game: GameLike, algorithm: str | Update = "auto", *, lock: Any = None, **settings: Any
+        self,
+        game: GameLike,
+        algorithm: str | Update = "auto",
+        *,
+        lock: Any = None,
+        scheduler: Any = None,
+        **settings: Any,
     ) -> None:
         from counterplay.runs.strategies import read_profile
 
@@ -52,7 +66,8 @@ class Solver:
         rows = None if lock is None else read_profile(self.game, lock)
         if rows or self._settings.track_regret or not uses_vectors(self._method):
             self.game = self.game._unmerged  # these can tell equivalent boards apart
-        self._engine = build_engine(self.game, self._method, self._settings, rows)
+        self._engine = build_engine(self.game, self._method, self._settings, rows, scheduler)
+        self._sharded = scheduler is not None
         self._monitor = Monitor(self.game, self._engine, self._settings.measure_every)
         if self._engine.table_bytes < 1e7:
             self._monitor.measure(0.0)  # compiles the measures, so that it counts as set-up
@@ -126,6 +141,8 @@ class Solver:
         self._limits = self._choose(
             Limits(parse_target(target, self.game), iterations, seconds, nodes)
         )
+        if save is not None and self._sharded:  # a worker may be lost before the first checkpoint
+            self.save(save)
         saved_at = time.monotonic()
 
         def between_slices() -> object:
@@ -272,6 +289,8 @@ class Solver:
     def _checkpoint(self, path: PathLike) -> None:
         try:
             self.save(path)
+        except ClusterError:
+            raise
         except CounterplayError as error:  # the disk may have room again by the next one
             warnings.warn(f"{error} The run goes on.", CounterplayWarning, stacklevel=2)
 
@@ -281,7 +300,8 @@ class Solver:
 
         Args:
             game: Needed for your own native rules, and checked against the stored identity.
-            changes: `threads`, `memory_gb`, `measure_every`, or the run's own custom `algorithm`.
+            changes: `threads`, `memory_gb`, `measure_every`, `scheduler`, or the run's own
+                custom `algorithm`.
         """
         from counterplay.runs.saving import open_run
 
@@ -293,10 +313,11 @@ _RUN_ARGUMENTS = tuple(defaults_of(Solver.run, skip=1))
 
 def split_arguments(arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Those for the solver, and those for its `run`, of which all that can be is checked now."""
-    known = ("lock", "algorithm", *defaults_of(Settings), *_RUN_ARGUMENTS)
+    known = ("lock", "algorithm", "scheduler", *defaults_of(Settings), *_RUN_ARGUMENTS)
     check_parameters("solve", arguments, dict.fromkeys(known))
     running = {name: value for name, value in arguments.items() if name in _RUN_ARGUMENTS}
     Limits(None, running.get("iterations"), running.get("seconds"), running.get("nodes"))
+    check_target(running.get("target"))
     if running.get("save") is not None:
         check_writable(running["save"])
     return {name: value for name, value in arguments.items() if name not in running}, running

@@ -12,9 +12,9 @@ from counterplay.model.ledger import Ledger
 from counterplay.model.locks import Locks
 from counterplay.model.public.betting import NODES
 from counterplay.model.public.infosets import PublicInfosets
-from counterplay.model.public.sweeps import JOB, Tables
+from counterplay.model.public.sweeps import JOB, LEARN, Tables
 from counterplay.model.public.tree import PublicTree
-from counterplay.model.public.walker import BOTH, Walker
+from counterplay.model.public.walker import BOTH, Walker, worth_by
 from counterplay.solvers.engine import State, stored
 from counterplay.solvers.iterating import FullTraversal
 from counterplay.solvers.updates import Update
@@ -36,42 +36,40 @@ class RangeTraversal(FullTraversal):
         track_regret: bool,
         dtype: Any,
         threads: int,
+        held: np.ndarray | None = None,
     ) -> None:
         super().__init__(update, 2 * tree.histories, 2 * tree.deals)
         self.tree, self.locks = tree, locks
-        self.walker = walker = Walker(tree.infosets, tree.chance, dtype, threads)
+        self.walker = walker = Walker(tree.infosets, tree.chance, dtype, threads, held)
         regrets = walker.new_table()
         guide = walker.new_table() if update.optimism != 0 else regrets
         raw, faced = (walker.new_table() if track_regret else walker.none for _ in range(2))
         self.tables = Tables(guide, regrets, walker.new_table(), raw, faced)
         self._earned = np.zeros(2)
         self._turns = [0b01, 0b10] if alternating else [BOTH]
-        self._locked = walker.slots(locks.cells if locks else np.zeros(0, np.int64))
+        self._locked, self._fixed = np.zeros(0, np.int64), np.zeros(0)
+        if locks is not None:
+            here = walker.held[tree.infosets.board_of(locks.cells)]
+            self._locked, self._fixed = walker.slots(locks.cells[here]), locks.probabilities[here]
         self._mark_locks()
-        self._iterate(self._batch[1][:0])  # compile now, so that it counts as set-up
+        walker.run(self.tables, np.zeros(0, JOB))  # compile now, so that it counts as set-up
 
     def _mark_locks(self) -> None:
-        if self.locks is not None:
-            guide, regrets, sums, _, _ = self.tables
-            guide[self._locked] = regrets[self._locked] = self.locks.probabilities
-            sums[self._locked] = -np.abs(sums[self._locked])
+        guide, regrets, sums, _, _ = self.tables
+        guide[self._locked] = regrets[self._locked] = self._fixed
+        sums[self._locked] = -np.abs(sums[self._locked])
 
     @property
-    def _stored(self) -> dict[str, np.ndarray]:
-        distinct = {
-            name: table
-            for name, table in self.tables._asdict().items()
-            if table is not self.walker.none
-        }
-        return {
-            name: t
-            for name, t in distinct.items()
-            if name != "guide" or t is not self.tables.regrets
-        }
+    def stored(self) -> dict[str, np.ndarray]:
+        """The distinct tables in use."""
+        named = self.tables._asdict()
+        if self.tables.guide is self.tables.regrets:
+            del named["guide"]
+        return {name: table for name, table in named.items() if table is not self.walker.none}
 
     @property
     def table_bytes(self) -> int:
-        return sum(table.nbytes for table in self._stored.values())
+        return sum(table.nbytes for table in self.stored.values())
 
     @property
     def measure_cost(self) -> int:
@@ -84,8 +82,28 @@ class RangeTraversal(FullTraversal):
             jobs[name] = coefficients[:, column, None]
         return jobs.ravel()
 
+    def tables_for(self, jobs: np.ndarray) -> Tables:
+        """Jobs that do not learn look at the average strategy."""
+        if jobs["mode"][0] == LEARN:
+            return self.tables
+        sums = self.tables.sums
+        if not len(self._locked):
+            return self.walker.surveying(sums, sums)
+        weights = sums.copy()
+        weights[self._locked] = self._fixed
+        return self.walker.surveying(weights, sums)
+
+    def _follow(self, jobs: np.ndarray, totals: Floats) -> None:
+        self.walker.run(self.tables_for(jobs), jobs, totals=totals)
+
+    def _read(self, name: str) -> np.ndarray:
+        return self.walker.unpack(getattr(self.tables, name))
+
+    def _write(self, name: str, cells: np.ndarray) -> None:
+        self.walker.pack(cells, self.stored[name])
+
     def _iterate(self, coefficients: Floats) -> None:
-        self.walker.run(self.tables, self._jobs(coefficients), totals=self._earned)
+        self._follow(self._jobs(coefficients), self._earned)
 
     def observe(self, player: int, strategy: Floats) -> None:
         """Enter in the ledger that `player` took part in the profile `strategy`."""
@@ -100,31 +118,29 @@ class RangeTraversal(FullTraversal):
     @cached_property
     def _watched_slots(self) -> Integers:
         watch = self.tree.infosets.watch
-        return self.walker.slots(watch.cells) if watch else np.zeros(0, np.int64)
+        cells = watch.cells if watch else np.zeros(0, np.int64)
+        return self.walker.slots(cells[self.walker.held[self.tree.infosets.board_of(cells)]])
+
+    def held_watched(self) -> Floats:
+        return self.tables.sums[self._watched_slots]
+
+    def _watched(self) -> Floats:
+        return self.held_watched()
 
     def sums(self, cells: Integers | None = None) -> Floats:
         """The only cells that are asked for are the watched ones."""
-        sums = (
-            self.walker.unpack(self.tables.sums)
-            if cells is None
-            else self.tables.sums[self._watched_slots]
-        )
+        sums = self._read("sums") if cells is None else self._watched()
         return np.abs(sums, out=sums)
 
     def _regrets(self) -> Floats:
-        return self.walker.unpack(self.tables.regrets)
+        return self._read("regrets")
 
     def _current(self) -> Floats:
-        weights = self.walker.unpack(self.tables.guide)
+        weights = self._read("guide" if "guide" in self.stored else "regrets")
         return self.tree.infosets.normalise(weights, weights)
 
     def worth(self, game: Game) -> tuple[list[float], list[float]]:
-        sums = self.tables.sums
-        if self.locks is None:
-            return self.walker.evaluate(sums, None, self.tree.constant)
-        weights = sums.copy()
-        weights[self._locked] = self.locks.probabilities
-        return self.walker.evaluate(weights, sums, self.tree.constant)
+        return worth_by(self._follow, self.locks is not None, self.tree.constant)
 
     def max_regret(self) -> float:
         self.tables.regrets[self._locked] = 0
@@ -152,21 +168,18 @@ class RangeTraversal(FullTraversal):
         )
 
     def _state_of(self, names: Iterable[str]) -> dict[str, np.ndarray]:
-        return {name: self.walker.unpack(self._stored[name]) for name in names} | {
-            "earned": self._earned
-        }
+        return {name: self._read(name) for name in names} | {"earned": self._earned}
 
     def _restore(self, names: Iterable[str], state: State) -> None:
         for name in names:
-            table = self._stored[name]
-            self.walker.pack(stored(state, name, (self.tree.infosets.size,), table.dtype), table)
+            self._write(name, stored(state, name, (self.tree.infosets.size,), self.walker.dtype))
         self._earned[:] = stored(state, "earned", (2,))
 
     def state(self) -> dict[str, np.ndarray]:
-        return self._state_of(self._stored)
+        return self._state_of(self.stored)
 
     def restore(self, state: State) -> None:
-        self._restore(self._stored, state)
+        self._restore(self.stored, state)
 
     def ledger_state(self) -> dict[str, np.ndarray]:
         return self._state_of(("raw", "faced"))

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from counterplay.jit.arrays import aligned_zeros
 from counterplay.jit.kernels import Floats, Integers, inline, kernel
 from counterplay.jit.vector import (
     LANES,
-    aligned_zeros,
     if_positive,
     load,
     maximum,

@@ -1,7 +1,7 @@
 """A game that is given by its public tree."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 from counterplay.model.builder import MAX_HISTORIES, too_large
 from counterplay.model.game import Game, Traits
@@ -37,9 +37,11 @@ class PublicGame(Game):
 def game(name: str, betting: Node, board: Board, *, big_blind: float | None = None) -> Game:
     """A two-player zero-sum game, from its betting and its first `Board`."""
     made = PublicGame(
-        name,
-        lambda: PublicTree(name, betting, MatrixChance(board)),
-        Traits(big_blind, algorithm="dcfr+"),
+        name, partial(_tree, name, betting, board), Traits(big_blind, algorithm="dcfr+")
     )
     made._public  # noqa: B018 (so that a mistake shows where it is made)
     return made
+
+
+def _tree(name: str, betting: Node, board: Board) -> PublicTree:
+    return PublicTree(name, betting, MatrixChance(board))

@@ -48,10 +48,14 @@ class PublicInfosets(Infosets):
     def decisions(self, block: int) -> tuple[Nodes, Nodes]:
         return self.betting.decisions[self.chance.boards[block // 2].stage][block % 2]
 
-    def blocks(self) -> Iterator[tuple[int, int, Nodes]]:
+    def blocks(self, some: range | None = None) -> Iterator[tuple[int, int, Nodes]]:
         """Each block's first cell, its number of hands, and its decisions' first rows."""
-        for block, hands in enumerate(self.chance.sizes.ravel().tolist()):
-            yield int(self.first_cell[block]), hands, self.decisions(block)[1]
+        for block in some or range(len(self.first_cell)):
+            yield (
+                int(self.first_cell[block]),
+                int(self.chance.sizes.flat[block]),
+                self.decisions(block)[1],
+            )
 
     @cached_property
     def owner(self) -> Integers:  # type: ignore[override]
@@ -93,6 +97,13 @@ class PublicInfosets(Infosets):
             self.first_cell[block] + self.betting.entry[node] * self.chance.sizes.flat[block]
         )
         return slice(start + hand * count, start + (hand + 1) * count)
+
+    def cells_on(self, boards: range) -> slice:
+        start = int(self.first_cell[2 * boards.start])
+        return slice(start, start + int(self._cells[boards.start : boards.stop].sum()))
+
+    def board_of(self, cells: Integers) -> Integers:
+        return (self.first_cell.searchsorted(cells, "right") - 1) // 2
 
     def coordinates(self, cells: Integers) -> tuple[Integers, Integers, Integers]:
         """Each cell's block, row and hand."""

@@ -25,12 +25,18 @@ def stage_totals(betting: Betting, chance: Boards) -> Integers:
     return np.array([stage.totals for stage in betting.stages])[[b.stage for b in chance.boards]]
 
 
-def board_records(betting: Betting, chance: Boards, lanes: int) -> tuple[np.ndarray, int]:
-    """The boards with their hands padded to whole vectors, and the size of a table."""
+def board_records(
+    betting: Betting, chance: Boards, lanes: int, held: Any = True
+) -> tuple[np.ndarray, int]:
+    """The boards with their hands padded to whole vectors, and the size of a table for `held`."""
     boards = np.zeros(len(chance.boards), BOARD)
     boards["number"], boards["hands"] = np.arange(len(boards)), chance.sizes
     boards["width"], boards["first_hand"] = -(-chance.sizes // lanes) * lanes, starts(chance.sizes)
-    cells = boards["width"] * stage_totals(betting, chance)[:, ROWS : ROWS + 2]
+    cells = (
+        boards["width"]
+        * stage_totals(betting, chance)[:, ROWS : ROWS + 2]
+        * np.reshape(held, (-1, 1))
+    )
     boards["table"], boards["twinned"] = starts(cells), [b.twins is not None for b in chance.boards]
     return boards, int(cells.sum())
 
@@ -38,9 +44,9 @@ def board_records(betting: Betting, chance: Boards, lanes: int) -> tuple[np.ndar
 class Layout:
     """The tape is cut into `parts`, of which all but the first and last can run side by side."""
 
-    def __init__(self, betting: Betting, chance: Boards, dtype: Any) -> None:
+    def __init__(self, betting: Betting, chance: Boards, dtype: Any, held: np.ndarray) -> None:
         self.lanes = lanes = 64 // np.dtype(dtype).itemsize
-        self.boards, self.size = board_records(betting, chance, lanes)
+        self.boards, self.size = board_records(betting, chance, lanes, held)
         vectors = int(self.boards["width"].max()) // lanes
         # Rows a power of two apart would compete for the same few places in the cache.
         self.span = (vectors | 1 if vectors >= 8 else vectors) * lanes
@@ -54,6 +60,7 @@ class Layout:
         deals = int(totals[DEALS])
         root = self._visit(0, 0, 1, ONES, RESULT, 2)
         self.shared_rows = root["values"] + deals + int(totals[TERMINALS]) + lanes
+        self.reach_rows = slice(root["reach"], root["reach"] + deals)  # what the branches read
         head, tail, branches = [{**root, "step": DOWN}], [], []
         for board, first, end in self._below(0, 0, deals):
             results, self.shared_rows = self.shared_rows, self.shared_rows + end - first
@@ -68,6 +75,14 @@ class Layout:
             [tuple(v[name] for name in VISIT.names or ()) for p in parts for v in p], VISIT
         )
         self.parts = [self.tape[a:b] for a, b in pairwise(np.cumsum([0, *map(len, parts)]))]
+
+    def branches(self, held: np.ndarray) -> list[np.ndarray]:
+        return [part for part in self.parts[1:-1] if held[part[0]["board"]]]
+
+    def result_rows(self, held: np.ndarray) -> Integers:
+        """The rows of scratch that these boards' branches write."""
+        tops = [part[0] for part in self.branches(held)]
+        return np.concatenate([top["outputs"] + np.arange(top["trees"]) for top in tops])
 
     def _deepest_stack(self) -> int:
         """The most rows that wait at once in one tree, going down or up."""

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from counterplay.errors import CounterplayError
+from counterplay.jit.arrays import aligned_zeros
 from counterplay.jit.kernels import Floats, Integers, specialise
-from counterplay.jit.vector import aligned_zeros, lanes_of, load, splat_like, store
+from counterplay.jit.vector import lanes_of, load, splat_like, store
 from counterplay.model.names import CHANCE, label_of, spell
 from counterplay.model.public.chance import Chance, Runout
 from counterplay.model.public.terminals import enter, likelihood, outcome, settle

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from counterplay.errors import CounterplayError
+from counterplay.jit.arrays import zeros_beside
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.jit.vector import LANES
 from counterplay.model.locks import Locks
@@ -19,7 +20,7 @@ from counterplay.model.public.layout import board_records, stage_totals
 from counterplay.model.public.nodes import Node
 from counterplay.model.public.sequences import parents, sequences
 from counterplay.model.public.sweeps import FOLLOW, RESPOND
-from counterplay.model.public.walker import BOTH, Walker
+from counterplay.model.public.walker import BOTH, Walker, survey_job, worth_by
 from counterplay.model.sequences import Sequences
 from counterplay.model.tree import TERMINAL
 
@@ -144,13 +145,17 @@ class PublicTree:
         self, strategy: np.ndarray, locks: Locks | None
     ) -> tuple[list[float], list[float]]:
         walker = self._walker(strategy.dtype)
-        return walker.evaluate(walker.pack(strategy), walker.marks(locks), self.constant)
+        tables = walker.surveying(walker.pack(strategy), walker.marks(locks))
+        return worth_by(
+            lambda job, totals: walker.run(tables, job, None, totals),
+            locks is not None,
+            self.constant,
+        )
 
     def action_values(self, strategy: np.ndarray, respond: bool = False) -> np.ndarray:
         """[cells] counterfactual values without the constant, as `SequenceForm` gives them."""
         walker = self._walker(strategy.dtype)
-        table = walker.pack(strategy)
-        values = walker.new_table()
-        walker.survey(table, RESPOND if respond else FOLLOW, BOTH, out=values)
-        del table
+        values = zeros_beside(strategy, walker.layout.size, walker.dtype)
+        job = survey_job(RESPOND if respond else FOLLOW, BOTH)
+        walker.run(walker.surveying(walker.pack(strategy), out=values), job)
         return walker.unpack(values)

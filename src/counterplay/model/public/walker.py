@@ -1,13 +1,14 @@
 """Run the walk: its scratch space, its threads, and tables to and from its padded layout."""
 
 import itertools
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
+from counterplay.jit.arrays import aligned_zeros, zeros_beside
 from counterplay.jit.kernels import Floats, Integers, kernel
-from counterplay.jit.vector import aligned_zeros
 from counterplay.model.locks import Locks
 from counterplay.model.public.chance import Chance
 from counterplay.model.public.infosets import PublicInfosets
@@ -21,18 +22,26 @@ _CELLS_WORTH_THREADS = 200_000
 
 class Walker:
     def __init__(
-        self, infosets: PublicInfosets, chance: Chance, dtype: Any, threads: int = 1
+        self,
+        infosets: PublicInfosets,
+        chance: Chance,
+        dtype: Any,
+        threads: int = 1,
+        held: np.ndarray | None = None,
     ) -> None:
-        betting = infosets.betting
-        self.infosets, self.dtype = infosets, np.dtype(dtype)
-        self.layout = layout = Layout(betting, chance, dtype)
-        threads = min(threads, len(layout.parts) - 2) if layout.size > _CELLS_WORTH_THREADS else 1
+        """`held` marks the boards that have tables here, if others hold the rest."""
+        betting, self.infosets, self.dtype = infosets.betting, infosets, np.dtype(dtype)
+        self.held = np.ones(len(chance.boards), bool) if held is None else held
+        self.layout = layout = Layout(betting, chance, dtype, self.held)
+        self._branches = layout.branches(self.held)
+        threads = min(threads, len(self._branches)) if layout.size > _CELLS_WORTH_THREADS else 1
         self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
         threads = max(threads, 1)
 
         plane = (layout.shared_rows + threads * layout.own_rows) * layout.span
         scratch = aligned_zeros(2 * plane, dtype)
-        scratch.reshape(2, -1, layout.span)[:, ONES] = 1
+        self.rows = scratch.reshape(2, -1, layout.span)
+        self.rows[:, ONES] = 1
         self.spaces = [
             Space(
                 scratch,
@@ -69,51 +78,34 @@ class Walker:
         """Adds each player's value to `totals`, for each job that asks for it."""
         found = np.zeros(2) if totals is None else totals
 
-        def follow(part: np.ndarray, space: Space, some: np.ndarray) -> None:
-            sweep(self.plan, self.terminals, part, tables, space, some, found)
-
-        def take_branches(space: Space, job: np.ndarray, turns: Any) -> None:
-            while (turn := next(turns)) < len(branches):
-                follow(branches[turn], space, job)
-
         if self._pool is None or tape is not None or not len(jobs):
-            follow(self.layout.tape if tape is None else tape, self.spaces[0], jobs)
+            whole = self.layout.tape if tape is None else tape
+            sweep(self.plan, self.terminals, whole, tables, self.spaces[0], jobs, found)
             return found
-        head, *branches, tail = self.layout.parts
         for job in jobs.reshape(-1, 1):
-            follow(head, self.spaces[0], job)
-            turns = itertools.count()
-            others = [
-                self._pool.submit(take_branches, space, job, turns) for space in self.spaces[1:]
-            ]
-            take_branches(self.spaces[0], job, turns)
-            for other in others:
-                other.result()
-            follow(tail, self.spaces[0], job)
+            self.run(tables, job, self.layout.parts[0], found)
+            self.run_branches(tables, job)
+            self.run(tables, job, self.layout.parts[-1], found)
         return found
 
-    def survey(
-        self,
-        weights: np.ndarray,
-        mode: int,
-        players: int,
-        marks: np.ndarray | None = None,
-        out: np.ndarray | None = None,
-    ) -> Floats:
-        """Values without learning, when both play in proportion to `weights`."""
-        job = np.zeros(1, JOB)
-        job["players"], job["mode"], job["locks"] = players, mode, marks is not None
-        sums, raw = (self.none if table is None else table for table in (marks, out))
-        return self.run(Tables(weights, self.none, sums, raw, self.none), job)
+    def run_branches(self, tables: Tables, job: np.ndarray) -> None:
+        turns, unused = itertools.count(), np.zeros(2)
 
-    def evaluate(
-        self, weights: np.ndarray, marks: np.ndarray | None, constant: float
-    ) -> tuple[list[float], list[float]]:
-        """Each player's value and their best response's, with `constant` paid to both."""
-        value = float(self.survey(weights, FOLLOW, 0b01)[0])
-        return [constant + value, constant - value], (
-            constant + self.survey(weights, RESPOND, BOTH, marks)
-        ).tolist()
+        def take(space: Space) -> None:
+            while (turn := next(turns)) < len(self._branches):
+                sweep(self.plan, self.terminals, self._branches[turn], tables, space, job, unused)
+
+        others = [self._pool.submit(take, space) for space in self.spaces[1:]] if self._pool else []
+        take(self.spaces[0])
+        for other in others:
+            other.result()
+
+    def surveying(
+        self, weights: np.ndarray, marks: np.ndarray | None = None, out: np.ndarray | None = None
+    ) -> Tables:
+        """The tables for jobs that do not learn, in which both play in proportion to `weights`."""
+        sums, raw = (self.none if table is None else table for table in (marks, out))
+        return Tables(weights, self.none, sums, raw, self.none)
 
     def marks(self, locks: Locks | None) -> np.ndarray | None:
         if locks is None:
@@ -128,23 +120,49 @@ class Walker:
         boards = self.layout.boards
         return boards["table"].ravel()[block] + row * boards["width"].ravel()[block] + hand
 
-    def pack(self, cells: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-        packed = self.new_table() if out is None else out
-        self._convert(np.ascontiguousarray(cells, self.dtype), packed, True)
+    def pack(
+        self, cells: np.ndarray, out: np.ndarray | None = None, boards: range | None = None
+    ) -> np.ndarray:
+        """`cells` are those of `boards`: by default, of all."""
+        packed = zeros_beside(cells, self.layout.size, self.dtype) if out is None else out
+        self._convert(np.array(cells, self.dtype, copy=None, order="C"), packed, True, boards)
         return packed
 
-    def unpack(self, packed: np.ndarray) -> np.ndarray:
-        cells = np.empty(self.infosets.size, self.dtype)
-        self._convert(cells, packed, False)
+    def unpack(self, packed: np.ndarray, boards: range | None = None) -> np.ndarray:
+        place = self.infosets.cells_on(boards or range(len(self.held)))
+        cells = zeros_beside(packed, place.stop - place.start, self.dtype)
+        self._convert(cells, packed, False, boards)
         return cells
 
-    def _convert(self, cells: np.ndarray, packed: np.ndarray, packing: bool) -> None:
-        boards = self.layout.boards
-        tables, widths = boards["table"].ravel().tolist(), boards["width"].ravel().tolist()
-        for (start, hands, rows), table, width in zip(
-            self.infosets.blocks(), tables, widths, strict=True
-        ):
-            _convert(rows, hands, width, cells[start:], packed[table:], packing)
+    def _convert(
+        self, cells: np.ndarray, packed: np.ndarray, packing: bool, boards: range | None
+    ) -> None:
+        boards, records = boards or range(len(self.held)), self.layout.boards
+        tables, widths = records["table"].ravel().tolist(), records["width"].ravel().tolist()
+        first, blocks = (
+            self.infosets.cells_on(boards).start,
+            range(2 * boards.start, 2 * boards.stop),
+        )
+        for block, (start, hands, rows) in zip(blocks, self.infosets.blocks(blocks), strict=True):
+            _convert(
+                rows, hands, widths[block], cells[start - first :], packed[tables[block] :], packing
+            )
+
+
+def survey_job(mode: int, players: int, locks: bool = False) -> np.ndarray:
+    job = np.zeros(1, JOB)
+    job["players"], job["mode"], job["locks"] = players, mode, locks
+    return job
+
+
+def worth_by(
+    follow: Callable[[np.ndarray, Floats], object], locks: bool, constant: float
+) -> tuple[list[float], list[float]]:
+    """Each player's value and their best response's. `follow` adds a job's values to totals."""
+    value, best = np.zeros(2), np.zeros(2)
+    follow(survey_job(FOLLOW, 0b01), value)
+    follow(survey_job(RESPOND, BOTH, locks), best)
+    return [constant + float(value[0]), constant - float(value[0])], (constant + best).tolist()
 
 
 @kernel

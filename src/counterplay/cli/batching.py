@@ -1,0 +1,66 @@
+"""The command that solves many spots."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from counterplay.cli import options as o
+from counterplay.cli.display import number, print_json, print_table, say
+from counterplay.cli.progress import showing_progress
+
+_STATUSES = ("solved", "skipped", "failed", "waiting")
+
+
+def batch(
+    spots: Annotated[list[Path], Argument(help="Spot files, or folders of them.")],
+    to: Annotated[Path, Option(help="The folder for the results and summary.csv.")],
+    boards: Annotated[
+        str | None,
+        Option(help='For one spot: all (1,755 flops), a file of boards, or "Qs7h2d,AhKh5c".'),
+    ] = None,
+    algorithm: o.Algorithm = "auto",
+    target: o.Target = None,
+    iterations: o.Iterations = None,
+    seconds: o.Seconds = None,
+    keep_runs: Annotated[bool, Option(help="Write each item's run file too.")] = True,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    as_json: o.Json = False,
+) -> None:
+    """Solve many spots, or one spot on many boards. A rerun skips what is done."""
+    names = (
+        "boards",
+        "algorithm",
+        "target",
+        "iterations",
+        "seconds",
+        "keep_runs",
+        "workers",
+        "scheduler",
+    )
+    arguments = o.given(locals(), *names)
+    from counterplay.runs import batches
+
+    with showing_progress():
+        done = batches.batch(spots, to, **arguments)
+    counts = {status: done.count(status) for status in _STATUSES}
+    if as_json:
+        print_json(counts | {"rows": done.rows})
+    else:
+        means = [
+            (f"Mean {key.replace('_', ' ')}", number(done.mean(key)))
+            for key in ("value_oop", "value_ip", "exploitability")
+        ]
+        print_table(
+            [
+                *((status.capitalize(), n) for status, n in counts.items()),
+                *means,
+                ("Summary", to / batches.SUMMARY),
+            ]
+        )
+    for row in [row for row in done.rows if row["status"] == "failed"][:20]:
+        say(f"Failed: {row['name']}: {row['error']}")
+    if counts["waiting"] or counts["failed"]:
+        raise typer.Exit(130 if counts["waiting"] else 1)

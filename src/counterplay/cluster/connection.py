@@ -1,0 +1,110 @@
+"""A Dask client that is known to work, and whose calls never hang."""
+
+import contextlib
+import threading
+import weakref
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, NamedTuple, TypeVar
+
+import counterplay
+from counterplay.errors import ClusterError, import_extra
+from counterplay.jit.arrays import free_memory
+
+Answer = TypeVar("Answer")
+SchedulerLike = Any  # an address such as "tcp://10.0.0.1:8786", or a dask.distributed.Client
+PATIENCE = 5  # seconds, for a scheduler to answer and for a first worker to join
+_BUSY_PATIENCE = 60  # seconds, for a scheduler that did answer before
+
+
+class Worker(NamedTuple):
+    address: str
+    threads: int
+    free_bytes: int
+
+
+class Cluster:
+    def __init__(self, scheduler: SchedulerLike) -> None:
+        distributed = import_extra("distributed", "cluster")
+        if isinstance(scheduler, distributed.Client):
+            self.client, self.name = scheduler, getattr(scheduler.scheduler, "address", "(closed)")
+        elif isinstance(scheduler, str) and scheduler.strip():
+            self.name = scheduler
+            self.client = self._within(
+                PATIENCE + 2,
+                lambda: distributed.Client(
+                    scheduler, timeout=PATIENCE, set_as_default=False, direct_to_workers=True
+                ),
+            )
+            weakref.finalize(self, _close, self.client)
+        else:
+            raise ClusterError(f"A scheduler is an address or a Dask client, not {scheduler!r}.")
+        self._within(PATIENCE + 2, self._wait_for_a_worker)
+        versions = self._within(
+            _BUSY_PATIENCE, lambda: self.client.get_versions(packages=["counterplay"])
+        )
+        for address, found in versions["workers"].items():
+            check_version(found["packages"].get("counterplay"), counterplay.__version__, address)
+
+    def _wait_for_a_worker(self) -> None:
+        try:
+            self.client.wait_for_workers(1, timeout=PATIENCE)
+        except TimeoutError:
+            raise ClusterError(f"The scheduler at {self.name} has no workers.") from None
+
+    def _within(self, seconds: float, call: Callable[[], Answer]) -> Answer:
+        """Dask can wait for ever on a scheduler that has gone, so the call gets its own thread."""
+        answer: Future[Answer] = Future()
+
+        def attempt() -> None:
+            try:
+                answer.set_result(call())
+            except Exception as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=attempt, daemon=True).start()
+        try:
+            return answer.result(seconds)
+        except ClusterError:
+            raise
+        except Exception as error:
+            cause = str(error).rstrip(".") or "it does not answer"
+            raise ClusterError(f"Cannot reach a Dask scheduler at {self.name}: {cause}.") from None
+
+    def threads(self) -> dict[str, int]:
+        """Of each worker that is there now."""
+        return self._within(_BUSY_PATIENCE, self.client.nthreads)
+
+    def workers(self) -> list[Worker]:
+        free = self._within(_BUSY_PATIENCE, lambda: self.client.run(_free_on))
+        return [
+            Worker(address, count, free[address])
+            for address, count in sorted(self.threads().items())
+            if address in free
+        ]
+
+
+def check_version(found: str | None, wanted: str, address: str) -> None:
+    if found != wanted:
+        has = f"counterplay {found}" if found else "no counterplay"
+        raise ClusterError(
+            f"The worker {address} has {has}, and this is {wanted}. Install the same version "
+            "everywhere."
+        )
+
+
+def memory_budget(worker: Any) -> int:
+    """What tables may take of a worker's memory. Dask pauses a worker at 80% of its limit."""
+    import psutil
+
+    free, limit = free_memory(), worker.memory_manager.memory_limit
+    return int(min(free, 0.75 * limit - psutil.Process().memory_info().rss) if limit else free)
+
+
+def _free_on(dask_worker: Any) -> int:
+    return memory_budget(dask_worker)
+
+
+def _close(client: Any) -> None:
+    with contextlib.suppress(Exception):
+        client.close(timeout=2)

@@ -1,0 +1,135 @@
+"""Independent jobs: on this machine's threads, on any executor, or on a Dask cluster."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, NamedTuple
+
+import counterplay
+from counterplay.cluster.connection import Cluster, SchedulerLike, check_version, memory_budget
+from counterplay.errors import ClusterError, TooLargeError
+from counterplay.jit.arrays import free_memory
+from counterplay.specs import whole_number
+from counterplay.text import format_bytes
+
+_EMPTY_SECONDS = 30  # without any worker; a nanny restarts one well within that
+
+
+class Gate:
+    """Lets jobs start only while their memory fits."""
+
+    def __init__(self, budget: Callable[[], int]) -> None:
+        self._budget, self._taken, self._whole = budget, 0, 0
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def taking(self, size: int) -> Iterator[None]:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._taken or self._taken + size <= self._whole)
+            if not self._taken:  # only now does free memory tell what there is
+                self._whole = self._budget()
+            if size > self._whole:
+                raise TooLargeError(
+                    f"It needs {format_bytes(size)}, and {format_bytes(max(self._whole, 0))} is "
+                    "free where it was to run. Cut its sizes, or solve it alone on a cluster."
+                )
+            self._taken += size
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._taken -= size
+                self._changed.notify_all()
+
+
+class Host(NamedTuple):
+    """What a job gets as its first argument."""
+
+    gate: Gate
+    cancelled: Callable[[], bool]
+
+
+_gates: dict[str, Gate] = {}  # this process's own, and that of each Dask worker in it
+
+
+def _in_process(job: Callable[..., Any], stop: threading.Event | None, *arguments: Any) -> Any:
+    gate = _gates.setdefault("", Gate(free_memory))
+    return job(Host(gate, stop.is_set if stop else bool), *arguments)
+
+
+def _on_worker(job: Callable[..., Any], version: str, *arguments: Any) -> Any:
+    from distributed import get_worker
+
+    worker = get_worker()
+    check_version(counterplay.__version__, version, worker.address)  # it may have joined later
+    task = worker.state.tasks[worker.get_current_task()]
+    gate = _gates.setdefault(worker.address, Gate(lambda: memory_budget(worker)))
+    return job(Host(gate, lambda: task.state == "cancelled"), *arguments)
+
+
+class Pool:
+    """Leaving it as a context cancels what is unfinished."""
+
+    def __init__(
+        self, workers: int | None, scheduler: SchedulerLike, executor: Executor | None = None
+    ) -> None:
+        if sum(choice is not None for choice in (workers, scheduler, executor)) > 1:
+            raise ClusterError("Give only one of workers, a scheduler and an executor.")
+        self._cluster = None if scheduler is None else Cluster(scheduler)
+        self._stop = None if executor or self._cluster else threading.Event()
+        self._width = (
+            10**6
+            if executor
+            else whole_number("workers", os.cpu_count() if workers is None else workers, 1, 1024)
+        )
+        if self._cluster:
+            executor, self._width = (
+                self._cluster.client.get_executor(pure=False),
+                sum(self._cluster.threads().values()),
+            )
+        self._executor = executor or ThreadPoolExecutor(self._width)
+        self._running: dict[Future[Any], int] = {}
+        self._manned_at = time.monotonic()
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for job in self._running:
+            job.cancel()
+        if self._stop:
+            self._stop.set()
+            self._executor.shutdown()
+
+    def finished(
+        self, job: Callable[..., Any], calls: Iterable[tuple[Any, ...]]
+    ) -> Iterator[tuple[int, Future[Any]]]:
+        """Each call's number and outcome, as it ends. Few wait at once, so none pile up."""
+        start = (
+            (_on_worker, job, counterplay.__version__)
+            if self._cluster
+            else (_in_process, job, self._stop)
+        )
+        waiting = enumerate(calls)
+        while True:
+            for number, arguments in islice(waiting, max(2 * self._width - len(self._running), 0)):
+                self._running[self._executor.submit(*start, *arguments)] = number
+            if not self._running:
+                return
+            done, _ = wait(self._running, 1.0, FIRST_COMPLETED)
+            for future in done:
+                if future.cancelled():
+                    raise ClusterError("The scheduler has gone, or has cancelled the work.")
+                yield self._running.pop(future), future
+            if self._cluster and not done:
+                self._look_at(self._cluster)
+
+    def _look_at(self, cluster: Cluster) -> None:
+        if threads := sum(cluster.threads().values()):
+            self._width, self._manned_at = threads, time.monotonic()
+        elif time.monotonic() - self._manned_at > _EMPTY_SECONDS:
+            raise ClusterError(f"All workers of the scheduler at {cluster.name} have gone.")

@@ -1,0 +1,64 @@
+"""A worker's part of a sharded solve: the tables below some of the next cards."""
+
+from typing import Any
+
+import numpy as np
+
+from counterplay.errors import ClusterError
+from counterplay.jit.kernels import Floats
+from counterplay.model.game import Game
+from counterplay.model.locks import Locks
+from counterplay.solvers.ranges import RangeTraversal
+from counterplay.solvers.updates import Update
+
+
+def players_of(job: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(job["players"][0] & [1, 2])
+
+
+class Shard:
+    """A Dask actor. It gets its coefficients with each job."""
+
+    def __init__(
+        self,
+        game: Game,
+        held: np.ndarray,
+        predictive: bool,
+        locks: Locks | None,
+        dtype: Any,
+        threads: int,
+    ) -> None:
+        assert game._public is not None
+        update = Update(optimism=float(predictive))
+        self._part = RangeTraversal(game._public, update, True, locks, False, dtype, threads, held)
+        self._calls = 0
+
+    def call(self, number: int, method: str, *arguments: Any) -> Any:
+        """Dask rebuilds a lost actor with empty tables. Counting calls shows that at once."""
+        if number != self._calls:
+            raise ClusterError("it was restarted, and has lost its tables")
+        self._calls += 1
+        return getattr(self, method)(*arguments)
+
+    def branches(self, job: np.ndarray, reach: np.ndarray) -> np.ndarray:
+        walker = self._part.walker
+        walker.rows[:, walker.layout.reach_rows] = reach
+        walker.run_branches(self._part.tables_for(job), job.copy())
+        rows = np.ix_(players_of(job), walker.layout.result_rows(walker.held))
+        values, walker.rows[rows] = walker.rows[rows], 0
+        return values
+
+    def read(self, name: str, boards: range) -> np.ndarray:
+        return self._part.walker.unpack(self._part.stored[name], boards)
+
+    def write(self, name: str, boards: range, cells: np.ndarray) -> None:
+        self._part.walker.pack(cells, self._part.stored[name], boards)
+
+    def watched(self) -> Floats:
+        return self._part.held_watched()
+
+    def max_regret(self) -> float:
+        return self._part.max_regret()
+
+    def table_bytes(self) -> int:
+        return self._part.table_bytes

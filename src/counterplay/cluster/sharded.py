@@ -1,0 +1,175 @@
+"""One full traversal, with the subtrees under the next card spread over workers.
+
+This process keeps the first street. For each pass it sends the reach at that street's ends, and
+gets back each card's values, which it adds in the usual order: so the result is the same to the
+bit. Whole tables pass through only card by card, on their way to or from a temporary file.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from counterplay.cluster.connection import Cluster, Worker
+from counterplay.cluster.shard import Shard, players_of
+from counterplay.errors import ClusterError, TooLargeError
+from counterplay.jit.arrays import zeros_on_disk
+from counterplay.jit.kernels import Floats
+from counterplay.model.game import Game
+from counterplay.model.locks import Locks
+from counterplay.model.public.tree import PublicTree
+from counterplay.solvers.ranges import RangeTraversal, tables_needed
+from counterplay.solvers.updates import Update
+from counterplay.text import counted, format_bytes
+
+
+class ShardedTraversal(RangeTraversal):
+    def __init__(
+        self,
+        cluster: Cluster,
+        game: Game,
+        update: Update,
+        alternating: bool,
+        locks: Locks | None,
+        dtype: Any,
+    ) -> None:
+        tree = game._public
+        assert tree is not None
+        cards = list(tree.chance.children[0].values())
+        self._cards = [
+            range(*ends) for ends in zip(cards, [*cards[1:], len(tree.chance.boards)], strict=True)
+        ]
+        copies = tables_needed(update, False) + (locks is not None)
+        workers = cluster.workers()[: len(cards)]
+        self._owner = _share_out(
+            game.name, tree, self._cards, workers, copies * np.dtype(dtype).itemsize
+        )
+        workers = [worker for number, worker in enumerate(workers) if number in self._owner]
+        self._owner = np.unique(self._owner, return_inverse=True)[1]
+        self._cluster, self._addresses = cluster, [worker.address for worker in workers]
+        self._calls, self._lost = [0] * len(workers), ""
+
+        owners = np.repeat([-1, *self._owner], [1, *map(len, self._cards)])  # [boards]
+        held = [owners == number for number in range(len(workers))]
+        starting = [
+            cluster.client.submit(
+                Shard,
+                game,
+                own,
+                update.optimism != 0,
+                locks,
+                dtype,
+                worker.threads,
+                actor=True,
+                workers=[worker.address],
+                pure=False,
+            )
+            for worker, own in zip(workers, held, strict=True)
+        ]
+        super().__init__(tree, update, alternating, locks, False, dtype, 1, owners == -1)
+        self._rows = [self.walker.layout.result_rows(own) for own in held]
+        watch = tree.infosets.watch
+        self._watcher = owners[tree.infosets.board_of(watch.cells)] if watch else None
+        self._shards = [self._wait(number, job) for number, job in enumerate(starting)]
+        self.shard_bytes: list[int] = self._ask_all("table_bytes")
+
+    def _wait(self, number: int, job: Any) -> Any:
+        address = self._addresses[number]
+        try:
+            while True:
+                try:
+                    return job.result(timeout=1)
+                except TimeoutError:
+                    if address not in self._cluster.threads():
+                        raise OSError("it has left the cluster") from None
+        except BaseException as error:  # even Ctrl-C leaves the tables between two passes
+            raise self._loss(address, error) from None
+
+    def _loss(self, address: str, error: BaseException) -> BaseException:
+        self._lost = (
+            f"The solve has lost the worker {address}: {str(error).rstrip('.') or repr(error)}. "
+            "A run with --save goes on from its last checkpoint, with counterplay resume."
+        )
+        return error if isinstance(error, KeyboardInterrupt) else ClusterError(self._lost)
+
+    def _send(self, number: int, *call: Any) -> Any:
+        if self._lost:
+            raise ClusterError(self._lost)
+        self._calls[number] += 1
+        try:
+            with self._cluster.client.as_current():  # an actor looks for its client there
+                return self._shards[number].call(self._calls[number] - 1, *call)
+        except Exception as error:
+            raise self._loss(self._addresses[number], error) from None
+
+    def _ask_all(self, *call: Any) -> list[Any]:
+        jobs = [self._send(number, *call) for number in range(len(self._shards))]
+        return [self._wait(number, job) for number, job in enumerate(jobs)]
+
+    def _follow(self, jobs: np.ndarray, totals: Floats) -> None:
+        walker = self.walker
+        for job in jobs.reshape(-1, 1):
+            tables = self.tables_for(job)
+            walker.run(tables, job, walker.layout.parts[0], totals)
+            found = self._ask_all("branches", job, walker.rows[:, walker.layout.reach_rows].copy())
+            for rows, values in zip(self._rows, found, strict=True):
+                walker.rows[np.ix_(players_of(job), rows)] = values
+            walker.run(tables, job, walker.layout.parts[-1], totals)
+
+    def _pieces(self) -> Iterator[tuple[int, range, slice]]:
+        for owner, boards in zip(self._owner.tolist(), self._cards, strict=True):
+            yield owner, boards, self.tree.infosets.cells_on(boards)
+
+    def _read(self, name: str) -> np.ndarray:
+        cells = zeros_on_disk(self.tree.infosets.size, self.walker.dtype)
+        cells[self.tree.infosets.cells_on(range(1))] = self.walker.unpack(
+            self.stored[name], range(1)
+        )
+        for owner, boards, place in self._pieces():
+            cells[place] = self._wait(owner, self._send(owner, "read", name, boards))
+        return cells
+
+    def _write(self, name: str, cells: np.ndarray) -> None:
+        self.walker.pack(cells[self.tree.infosets.cells_on(range(1))], self.stored[name], range(1))
+        for owner, boards, place in self._pieces():
+            self._wait(owner, self._send(owner, "write", name, boards, np.array(cells[place])))
+
+    def _watched(self) -> Floats:
+        assert self._watcher is not None
+        sums = np.empty(len(self._watcher), self.walker.dtype)
+        for owner, own in enumerate([self.held_watched(), *self._ask_all("watched")], -1):
+            sums[self._watcher == owner] = own
+        return sums
+
+    def max_regret(self) -> float:
+        return max(super().max_regret(), *self._ask_all("max_regret"))
+
+    @property
+    def table_bytes(self) -> int:
+        return super().table_bytes + sum(self.shard_bytes)
+
+
+def _share_out(
+    name: str, tree: PublicTree, cards: list[range], workers: list[Worker], cell_bytes: int
+) -> Any:
+    """Each card's worker: the one that would be done soonest with it, of those that have room."""
+    sizes = [
+        cell_bytes * len(range(tree.infosets.size)[tree.infosets.cells_on(boards)])
+        for boards in cards
+    ]
+    loads, owners = [0] * len(workers), np.zeros(len(cards), np.int64)
+    for card in np.argsort(sizes)[::-1].tolist():
+        roomy = [
+            n
+            for n, worker in enumerate(workers)
+            if loads[n] + 1.5 * sizes[card] <= worker.free_bytes
+        ]
+        if not roomy:
+            free = format_bytes(sum(max(worker.free_bytes, 0) for worker in workers))
+            raise TooLargeError(
+                f"{name} needs {format_bytes(sum(sizes))} for its tables, and {free} is free on "
+                f"{counted(len(workers), 'worker')}. Add workers, or raise their --memory-limit."
+            )
+        owners[card] = min(roomy, key=lambda n: (loads[n] + sizes[card]) / workers[n].threads)
+        loads[owners[card]] += sizes[card]
+    return owners

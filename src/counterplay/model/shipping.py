@@ -1,0 +1,48 @@
+"""Send a user's rules to a process that does not have their files."""
+
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from counterplay.model.helpers import MARKED
+
+_registry = threading.Lock()  # cloudpickle's is global
+
+
+def pack(state: dict[str, Any], rules: Callable[..., Any]) -> bytes:
+    """The modules that stand beside the rules travel as code; installed ones go by name."""
+    folder = Path(rules.__code__.co_filename).parent
+    installed = "site-packages" in folder.parts or rules.__module__.startswith("counterplay.")
+    files = {name: getattr(module, "__file__", None) for name, module in sys.modules.copy().items()}
+    own = [
+        name
+        for name, file in files.items()
+        if file and not installed and Path(file).parent == folder
+    ]
+    marked = [
+        (mark, function)
+        for function, (mark, home) in MARKED.items()
+        if home in (*own, rules.__module__) and not installed
+    ]
+    with _registry:
+        modules = [
+            sys.modules[name] for name in set(own) - cloudpickle.list_registry_pickle_by_value()
+        ]
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return cloudpickle.dumps({"_marked": marked} | state)  # a copy passes on its own
+        finally:
+            for module in modules:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+def unpack(packed: bytes) -> Any:
+    state = cloudpickle.loads(packed)
+    for mark, function in state["_marked"]:  # Numba knows helpers by identity, and these are copies
+        mark(function)
+    return state
