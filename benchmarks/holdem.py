@@ -1,6 +1,7 @@
 """Full hold'em against OpenSpiel and donksolver, and what its measures cost."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pyspiel
@@ -64,16 +65,11 @@ def cost_of_measures(game, algorithm):
     ]
     print(f"{game}, ms: {', '.join(costs[not solver.game._exact :])}")
     if not solver.game._exact:
+        respond = partial(cp.local_best_response, solver.average(), threads=1)
+        respond(hands=4)
         for rounds, hands in (("3-4", 20_000), ("1-4", 2000)):
-            strategy = solver.average()
-            cp.local_best_response(strategy, hands=4)
-            spent = seconds(
-                lambda: cp.local_best_response(strategy, rounds=rounds, hands=hands, threads=1)
-            )
-            print(
-                f"  local best response, rounds {rounds}, {hands:,} hands, one thread: {spent:.1f} "
-                "s"
-            )
+            spent = seconds(partial(respond, rounds=rounds, hands=hands))
+            print(f"  local best response, rounds {rounds}, {hands:,} hands: {spent:.1f} s")
 
 
 if __name__ == "__main__":

@@ -164,7 +164,7 @@ def test_imperfect_recall(load):
         p "" 1 1 "crossing" { "exit" "on" } 0  t "" 0
         p "" 1 1 0  t "" 1 "" { 4 }  t "" 2 "" { 1 }"""
     )
-    assert cp.evaluate(game) == cp.Evaluation((1.25,), None)
+    assert vars(cp.evaluate(game)) == {"values": (1.25,), "gains": None}
     for algorithm in ("cfr", "es"):
         with refused(r"'crossing' holds both the play \(start\) and the play p0:on"):
             cp.solve(game, algorithm)

@@ -154,5 +154,5 @@ def test_the_commands(tmp_path):
         ours["bb_per_hand"] == cp.local_best_response("always-call", hands=100, seed=3).bb_per_hand
     )
     assert "lower bound" in ours["notes"][0]
-    limit = run_json("match", "call-raise", "always-fold", "--game", "holdem(betting=limit)")
+    limit = run_json("head-to-head", "call-raise", "always-fold", "--game", "holdem(betting=limit)")
     assert 0.5 < limit["bb_per_hand"] < 0.75

@@ -170,3 +170,9 @@ def test_files_of_version_1_open_whole(name):
     solver = cp.Solver.open(DATA / "runs-v1" / f"{name}.run")
     for result, facts in zip((solver.result(), solver.run(iterations=20)), expected, strict=True):
         assert {key: getattr(result, key) for key in facts} == approx(facts, rel=1e-5)
+
+
+def test_the_indicators_sample_is_part_of_the_format():
+    """Saved snapshots hold only these cells, so another sample needs a new format version."""
+    cells = loaded("holdem2(stack=14)")._infosets.watch.cells
+    assert (len(cells), int(cells.sum())) == (CELLS)

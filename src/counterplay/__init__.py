@@ -4,10 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from counterplay.errors import CounterplayError, CounterplayWarning
+from counterplay.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from counterplay import games, public
-    from counterplay.analysis.evaluation import Evaluation
     from counterplay.bots.functions import PublicState
     from counterplay.formats.loading import load
     from counterplay.formats.openspiel import to_openspiel
@@ -16,26 +16,21 @@ if TYPE_CHECKING:
     from counterplay.model.strategy import Strategy
     from counterplay.model.table import Table
     from counterplay.poker.spot import spot
-    from counterplay.runs.batches import Batch, batch
+    from counterplay.runs.batches import batch
     from counterplay.runs.browsing import browse
-    from counterplay.runs.comparison import Comparison, compare
-    from counterplay.runs.explanation import Explanation, explain
+    from counterplay.runs.comparison import compare
+    from counterplay.runs.explanation import explain
     from counterplay.runs.exporting import export
-    from counterplay.runs.matches import Winnings, head_to_head, local_best_response
+    from counterplay.runs.matches import head_to_head, local_best_response
     from counterplay.runs.monitor import Measurement
     from counterplay.runs.result import Result
     from counterplay.runs.solver import Solver, resume, solve
     from counterplay.runs.strategies import best_response, evaluate, exploits, read_strategy
     from counterplay.solvers.updates import Update
 
-__version__ = "0.1.0"
 __all__ = [
-    "Batch",
-    "Comparison",
     "CounterplayError",
     "CounterplayWarning",
-    "Evaluation",
-    "Explanation",
     "Game",
     "Measurement",
     "PublicState",
@@ -44,7 +39,7 @@ __all__ = [
     "Strategy",
     "Table",
     "Update",
-    "Winnings",
+    "__version__",
     "batch",
     "best_response",
     "browse",
@@ -70,7 +65,6 @@ __all__ = [
 
 # Names are imported when first used, so that `counterplay --help` does not wait for Numba.
 _HOMES = {
-    "analysis.evaluation": "Evaluation",
     "bots.functions": "PublicState",
     "formats.loading": "load",
     "formats.openspiel": "to_openspiel",
@@ -79,12 +73,12 @@ _HOMES = {
     "model.strategy": "Strategy",
     "model.table": "Table",
     "poker.spot": "spot",
-    "runs.batches": "Batch batch",
+    "runs.batches": "batch",
     "runs.browsing": "browse",
-    "runs.comparison": "Comparison compare",
-    "runs.explanation": "Explanation explain",
+    "runs.comparison": "compare",
+    "runs.explanation": "explain",
     "runs.exporting": "export",
-    "runs.matches": "Winnings head_to_head local_best_response",
+    "runs.matches": "head_to_head local_best_response",
     "runs.monitor": "Measurement",
     "runs.result": "Result",
     "runs.solver": "Solver resume solve",

@@ -22,7 +22,7 @@ app = typer.Typer(
 for command in (
     *(looking.games, looking.info, solving.solve, solving.resume, studying.evaluate),
     *(looking.show, looking.export, solving.explain, studying.compare, pages.serve, pages.report),
-    *(playing.lbr, playing.match, batching.batch),
+    *(playing.lbr, playing.head_to_head, batching.batch),
 ):
     app.command()(command)
 

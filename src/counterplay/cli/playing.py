@@ -46,7 +46,7 @@ def lbr(
     _tell(won, f"Local best response ({actions}, rounds {rounds})", target, caveat, as_json)
 
 
-def match(
+def head_to_head(
     first: Annotated[str, Argument(help=_BOT)],
     second: Annotated[str, Argument(help=_BOT)],
     hands: Hands = 20_000,
@@ -57,10 +57,10 @@ def match(
 ) -> None:
     """Play two hold'em strategies head to head."""
     arguments = o.given(locals(), "hands", "seed", "threads", "game")
-    from counterplay.runs.matches import head_to_head
+    from counterplay.runs import matches
 
     with showing_progress():
-        won = head_to_head(first, second, **arguments)
+        won = matches.head_to_head(first, second, **arguments)
     _tell(won, first, second, "That says little of how exploitable either is.", as_json)
 
 

@@ -1,15 +1,16 @@
 """A Dask client that is known to work, and whose calls never hang."""
 
 import contextlib
+import importlib.util
 import threading
 import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple, TypeVar
 
-import counterplay
 from counterplay.errors import ClusterError, import_extra
 from counterplay.jit.arrays import free_memory
+from counterplay.version import VERSION
 
 Answer = TypeVar("Answer")
 SchedulerLike = Any  # an address such as "tcp://10.0.0.1:8786", or a dask.distributed.Client
@@ -40,11 +41,15 @@ class Cluster:
         else:
             raise ClusterError(f"A scheduler is an address or a Dask client, not {scheduler!r}.")
         self._within(PATIENCE + 2, self._wait_for_a_worker)
-        versions = self._within(
-            _BUSY_PATIENCE, lambda: self.client.get_versions(packages=["counterplay"])
-        )
-        for address, found in versions["workers"].items():
-            check_version(found["packages"].get("counterplay"), counterplay.__version__, address)
+
+        def installed() -> Any:  # it travels as code, so it runs without counterplay too
+            found = importlib.util.find_spec("counterplay")
+            return found and importlib.import_module("counterplay").__version__
+
+        for address, found in self._within(
+            _BUSY_PATIENCE, lambda: self.client.run(installed)
+        ).items():
+            check_version(found, VERSION, address)
 
     def _wait_for_a_worker(self) -> None:
         try:

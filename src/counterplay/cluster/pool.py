@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
-import counterplay
 from counterplay.cluster.connection import Cluster, SchedulerLike, check_version, memory_budget
 from counterplay.errors import ClusterError, TooLargeError
 from counterplay.jit.arrays import free_memory
 from counterplay.specs import whole_number
 from counterplay.text import format_bytes
+from counterplay.version import VERSION
 
 _EMPTY_SECONDS = 30  # without any worker; a nanny restarts one well within that
 
@@ -65,7 +65,7 @@ def _on_worker(job: Callable[..., Any], version: str, *arguments: Any) -> Any:
     from distributed import get_worker
 
     worker = get_worker()
-    check_version(counterplay.__version__, version, worker.address)  # it may have joined later
+    check_version(VERSION, version, worker.address)  # it may have joined later
     task = worker.state.tasks[worker.get_current_task()]
     gate = _gates.setdefault(worker.address, Gate(lambda: memory_budget(worker)))
     return job(Host(gate, lambda: task.state == "cancelled"), *arguments)
@@ -109,11 +109,7 @@ class Pool:
         self, job: Callable[..., Any], calls: Iterable[tuple[Any, ...]]
     ) -> Iterator[tuple[int, Future[Any]]]:
         """Each call's number and outcome, as it ends. Few wait at once, so none pile up."""
-        start = (
-            (_on_worker, job, counterplay.__version__)
-            if self._cluster
-            else (_in_process, job, self._stop)
-        )
+        start = (_on_worker, job, VERSION) if self._cluster else (_in_process, job, self._stop)
         waiting = enumerate(calls)
         while True:
             for number, arguments in islice(waiting, max(2 * self._width - len(self._running), 0)):

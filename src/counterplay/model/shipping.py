@@ -1,5 +1,7 @@
 """Send a user's rules to a process that does not have their files."""
 
+import functools
+import io
 import sys
 import threading
 from collections.abc import Callable
@@ -11,6 +13,17 @@ import cloudpickle
 from counterplay.model.helpers import MARKED
 
 _registry = threading.Lock()  # cloudpickle's is global
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, functools._lru_cache_wrapper):  # which would go by name
+            return _cached, (thing.__wrapped__, thing.cache_parameters())
+        return super().reducer_override(thing)
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
 
 
 def pack(state: dict[str, Any], rules: Callable[..., Any]) -> bytes:
@@ -35,7 +48,8 @@ def pack(state: dict[str, Any], rules: Callable[..., Any]) -> bytes:
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return cloudpickle.dumps({"_marked": marked} | state)  # a copy passes on its own
+            _Pickler(packed := io.BytesIO()).dump({"_marked": marked} | state)  # a copy has its own
+            return packed.getvalue()
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)

@@ -1,0 +1,235 @@
+"""Feed each parser mutated input. It must give a result or our own error, and soon.
+
+python tests/fuzzing.py SECONDS_EACH [PARSER ...]
+"""
+
+import contextlib
+import io
+import itertools
+import json
+import random
+import re
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import counterplay as cp
+from counterplay.formats.board_lists import read_boards
+from counterplay.poker.ranges import parse_range
+
+from helpers import DATA, loaded
+
+PIECES = [
+    *"\"'{}()[],;:=/\\%+-.#\n\r\t\0 01éx",
+    *[
+        "1e999",
+        "-1",
+        "nan",
+        "inf",
+        "1/0",
+        "9" * 30,
+        "9" * 5000,
+        "1e-400",
+        "²",
+        "٣",
+        "\ud800",
+        "true",
+        "null",
+        "[[" * 999,
+    ],
+]
+VALUES = [None, True, -1, 0, 1, 2**70, 0.5, 1e308, "", "x", [], {}, [[]], [0], {"0": 0}]
+EFG = """EFG 2 R "t" { "A" "B" } "note"
+c "" 1 "" { "h" 1/3 "l" 2/3 } 0
+p "" 1 1 "x" { "a" "b" } 4 "toll" { 1, -1 }
+p "" 2 1 { "c" "d" } 0
+t "" 1 "w" { 1.5 -1.5 }
+t "" 2 "" { -2 2 }
+t "" 1
+p "" 2 1 0
+t "" 2
+t "" 0
+"""
+NFGS = [
+    'NFG 1 R "t" { "A" "B" } { 2 2 }\n1 -1 -1 1 -1/2 1 2 -2\n',
+    'NFG 1 R "t" { "A" "B" } { { "a" "b" } { "c" } } ""\n{ { "" 1, 2 } { "o" 0, 1 } }\n1 2\n',
+]
+SPOT = """board = "Ts3h2h5c9s"
+pot = 100
+stack = 100
+[ranges]
+oop = "AA:0.5,QQ"
+ip = "KK+"
+[river]
+bet = "50% a"
+raise = "2.5x"
+[river.ip]
+bet = "30c"
+"""
+GAMES = [
+    "kuhn(players=2)",
+    "bluff(dice=1,sides=2)",
+    "goofspiel(cards=2)",
+    "nolimit(stack=4, cards=2)",
+    'holdem(stack=3,bets="50%,a",buckets=2)',
+]
+ALGORITHMS = [
+    "dcfr(alpha=1.5,beta=0,gamma=2)",
+    "hs-dcfr(horizon=5)",
+    "as(tau=100,epsilon=0.1,prune=2)",
+    "os(linear=true,period=3)",
+]
+
+
+def mutated(rng, text):
+    for _ in range(rng.choice([1, 1, 2, 4])):
+        words = re.findall(r"\w+|.", text, re.DOTALL) or [""]
+        start = rng.randrange(len(words))
+        end, other = start + rng.choice([0, 1, 1, 3]), rng.randrange(len(words))
+        words[start:end] = rng.choice(
+            [[], [rng.choice(PIECES)], words[other : other + rng.choice([1, 6])]]
+        )
+        text = "".join(words)
+    return text
+
+
+def written(folder, name, text):
+    (folder / name).write_bytes(text.encode(errors="surrogatepass"))
+    return folder / name
+
+
+def game_file(name, *samples):
+    def attempt(rng, folder):
+        game = cp.load(
+            written(folder, name, mutated(rng, rng.choice(samples))), max_histories=10**5
+        )
+        json.dumps(cp.solve(game, iterations=2).to_dict(), allow_nan=False)
+
+    return attempt
+
+
+def ranges(rng, _folder):
+    text = "AA:0.5,AKs-ATs, [50]QQ+,AhKh[/50] 0.25(T9s 87o) 98s-65s; 75: 22+"
+    weights = parse_range(mutated(rng, text))
+    assert ((weights >= 0) & (weights <= 1)).all()
+
+
+def game_strings(rng, _folder):
+    cp.load(mutated(rng, rng.choice(GAMES)), max_histories=3000)
+
+
+def algorithm_strings(rng, _folder):
+    result = cp.solve(loaded("kuhn"), mutated(rng, rng.choice(ALGORITHMS)), iterations=5)
+    json.dumps(result.to_dict(), allow_nan=False)
+
+
+@cache
+def exported(suffix):
+    with tempfile.TemporaryDirectory() as folder:
+        cp.export(cp.solve(loaded("kuhn"), iterations=3), path := Path(folder, f"t.{suffix}"))
+        return path.read_text("utf-8-sig")
+
+
+def tables(rng, folder):
+    suffix = rng.choice(["csv", "json"])
+    path = written(folder, f"t.{suffix}", mutated(rng, exported(suffix)))
+    assert 0 <= cp.evaluate(loaded("kuhn"), path).exploitability <= 2
+
+
+@cache
+def browsable(name):
+    return cp.Solver.open(DATA / "runs-v1" / f"{name}.run").average()
+
+
+def lines(rng, _folder):
+    name, line = rng.choice([("holdem", "r250 c Qs7h2d x"), ("spot", "x x 2s x")])
+    cp.browse(browsable(name), mutated(rng, line), rng.choice(["", mutated(rng, "Qs7h2d")]))
+    read_boards(mutated(rng, "Qs7h2d:1.5\nAh Kh 10c;2").splitlines())
+
+
+def with_a_change(rng, document):
+    if not isinstance(document, dict | list) or not document or rng.random() < 0.1:
+        return (
+            mutated(rng, document)
+            if isinstance(document, str) and rng.random() < 0.7
+            else rng.choice(VALUES)
+        )
+    key = rng.choice(list(document) if isinstance(document, dict) else range(len(document)))
+    document[key] = with_a_change(rng, document[key])
+    if rng.random() < 0.05:
+        del document[key]
+    return document
+
+
+def run_files(rng, folder):
+    """Most changes keep the checksums right, so that they get past the container."""
+    source = rng.choice(sorted((DATA / "runs-v1").glob("*.run")))
+    arrays = dict(np.load(source))
+    name = rng.choice([*arrays, *["manifest"] * len(arrays)])
+    array = arrays[name].copy()
+    if name == "manifest" or name.endswith("text"):
+        array = np.frombuffer(
+            json.dumps(with_a_change(rng, json.loads(array.tobytes()))).encode(), np.uint8
+        )
+    elif array.size and rng.random() < 0.7:
+        with np.errstate(all="ignore"):
+            array.flat[rng.randrange(array.size)] = np.array(
+                rng.choice([-1, 0, 1, 2, 70, 2**31 - 1, 1e308, np.nan])
+            ).astype(array.dtype)
+    else:
+        array = rng.choice([array[1:], array[None], array.astype(bool), array[::-1], np.array(0)])
+    np.savez(buffer := io.BytesIO(), **arrays | {name: array})
+    content = bytearray(buffer.getvalue())
+    if rng.random() < 0.2:
+        content[rng.choice([1, -1]) * rng.randrange(400)] = rng.randrange(256)
+    (folder / "run").write_bytes(content)
+    solver = cp.Solver.open(folder / "run")
+    result = solver.run(iterations=solver.iterations + 1, seconds=0.05)
+    repr(result.strategy), json.dumps(result.to_dict(), allow_nan=False)
+
+
+PARSERS = {
+    "efg": game_file("g.efg", EFG),
+    "nfg": game_file("g.nfg", *NFGS),
+    "spots": game_file("s.toml", SPOT),
+    **{f.__name__: f for f in (ranges, game_strings, algorithm_strings, tables, lines, run_files)},
+}
+
+
+def accepted(parser, seed, folder):
+    with warnings.catch_warnings(action="ignore"), contextlib.suppress(cp.CounterplayError):
+        PARSERS[parser](random.Random(seed), folder)
+        return True
+    return False
+
+
+if __name__ == "__main__":
+    import faulthandler
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_DATA, (4 * 10**9, 4 * 10**9))
+    findings = {}
+    for parser in sys.argv[2:] or PARSERS:
+        end, taken = time.monotonic() + float(sys.argv[1]), 0
+        with tempfile.TemporaryDirectory() as folder:
+            for seed in itertools.takewhile(
+                lambda _, end=end: time.monotonic() < end, itertools.count()
+            ):
+                faulthandler.dump_traceback_later(60, exit=True)
+                try:
+                    taken += accepted(parser, seed, Path(folder))
+                except Exception as error:
+                    place = traceback.extract_tb(error.__traceback__)[-1]
+                    if findings.setdefault((parser, place.filename, place.lineno), seed) == seed:
+                        print(
+                            f"{parser}, seed {seed}: {error!r:.150} at "
+                            f"{place.filename}:{place.lineno}"
+                        )
+        print(f"{parser}: {seed + 1:,} inputs, {taken:,} accepted", flush=True)
+    sys.exit(bool(findings))
