@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint wheel thorough bench
 
 demo: .venv/.installed
 	$(BIN)/counterplay solve leduc
@@ -15,6 +15,13 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel:
+	$(PYTHON) scripts/check_installs.py
+
+thorough: .venv/.installed-dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto --thorough
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python tests/fuzzing.py 120
 
 # LiteEFG compiles for some minutes. Its races are left out if that fails.
 bench: .venv/.installed-dev

@@ -98,9 +98,9 @@ def test_a_lost_worker_leaves_a_run_that_resumes(cluster, tmp_path):
 
 def test_own_rules_reach_the_workers(cluster, tmp_path):
     (tmp_path / "neighbour_of_rules.py").write_text(
-        "import counterplay as cp\n"
+        "import functools, counterplay as cp\n"
         "@cp.helper\ndef won(a, b):\n    return 1 if a > b else -1\n"
-        "@cp.labeller\ndef names():\n    return ['low', 'high']\n"
+        "@cp.labeller\n@functools.cache\ndef names():\n    return ['low', 'high']\n"
     )
     (tmp_path / "rules.py").write_text(
         "import counterplay as cp\nfrom neighbour_of_rules import names, won\n"
@@ -142,7 +142,7 @@ def test_a_worker_killed_in_a_batch_costs_no_result(cluster, tmp_path):
     assert len(cluster.workers) == 1
     killer.join()
     here = cp.batch(tmp_path / "spot.toml", tmp_path / "here", **arguments)
-    assert there.count("solved") == len(boards)
+    assert there.counts["solved"] == len(boards)
     assert [row | {"solve_seconds": 0} for row in there.rows] == [
         row | {"solve_seconds": 0} for row in here.rows
     ]

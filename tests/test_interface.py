@@ -75,7 +75,6 @@ def library(spot_file, folder):
                 yield from members(f"{prefix}.{name}", thing)
     position = cp.browse(cp.Solver.open(SPOT).result())
     returned = {
-        "Solver": cp.Solver("kuhn"),
         "evaluate": cp.evaluate("kuhn"),
         "exploits": cp.exploits("kuhn")[0],
         "explain": cp.explain("kuhn", iterations=2),
@@ -87,6 +86,7 @@ def library(spot_file, folder):
     }
     for name, thing in returned.items():
         yield from members(f"result of {name}: ", thing)
+    yield from (f"cp.Solver.{name}" for name in vars(cp.Solver("kuhn")) if name[0] != "_")
     yield from (f"setting {field.name}" for field in dataclasses.fields(Settings))
     yield from (f"game {name} {key}" for name, game in BUILT_IN.items() for key in game.parameters)
     yield from (f"sampling option {name}" for name in OPTIONS)

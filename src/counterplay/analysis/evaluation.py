@@ -16,11 +16,6 @@ class Evaluation:
     values: tuple[float, ...]  # each player's expected payoff
     gains: tuple[float, ...] | None  # what each would add to it by a best response
 
-    @classmethod
-    def of(cls, values: list[float], best: list[float]) -> "Evaluation":
-        gains = [max(high - low, 0.0) for high, low in zip(best, values, strict=True)]
-        return cls(tuple(values), tuple(gains))
-
     @property
     def nash_conv(self) -> float | None:
         return None if self.gains is None else sum(self.gains)
@@ -30,13 +25,18 @@ class Evaluation:
         return None if self.gains is None else sum(self.gains) / len(self.gains)
 
 
+def evaluation_of(values: list[float], best: list[float]) -> Evaluation:
+    gains = [max(high - low, 0.0) for high, low in zip(best, values, strict=True)]
+    return Evaluation(tuple(values), tuple(gains))
+
+
 def evaluate_table(game: Game, strategy: Floats) -> Evaluation:
     if game._recall_failure:
         tree = game._tree
         return Evaluation(
             tuple((tree.reach(strategy)[tree.terminals] @ tree.payoffs).tolist()), None
         )
-    return Evaluation.of(*game._form.evaluate(strategy, None))
+    return evaluation_of(*game._form.evaluate(strategy, None))
 
 
 def best_actions(infosets: Infosets, values: Floats) -> Floats:

@@ -10,8 +10,6 @@ from counterplay.cli import options as o
 from counterplay.cli.display import number, print_json, print_table, say
 from counterplay.cli.progress import showing_progress
 
-_STATUSES = ("solved", "skipped", "failed", "waiting")
-
 
 def batch(
     spots: Annotated[list[Path], Argument(help="Spot files, or folders of them.")],
@@ -45,7 +43,7 @@ def batch(
 
     with showing_progress():
         done = batches.batch(spots, to, **arguments)
-    counts = {status: done.count(status) for status in _STATUSES}
+    counts = done.counts
     if as_json:
         print_json(counts | {"rows": done.rows})
     else:

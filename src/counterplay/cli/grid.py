@@ -38,8 +38,8 @@ def print_position(position: "Position", hand: str | None, in_spot: bool) -> Non
             name,
             number(h.reach, 3),
             number(h.equity, 3),
-            number(h.value),
-            *(f"{h.strategy[a]:.3f} ({number(h.values[a])})" for a in position.options),
+            _chips(h.value),
+            *(f"{h.strategy[a]:.3f} ({_chips(h.values[a])})" for a in position.options),
         )
         for name, h in ((name, position[name]) for name in names)
     ]
@@ -47,6 +47,10 @@ def print_position(position: "Position", hand: str | None, in_spot: bool) -> Non
         rows,
         ("Hand", "Reach", "Equity", "Value", *(f"{action} (value)" for action in position.options)),
     )
+
+
+def _chips(value: float | None) -> str:
+    return number(value and round(value, 4))  # so that a fold is worth 0, not float32's -1e-05
 
 
 def _print_grid(position: "Position", grid: dict[str, dict[str, Any]]) -> None:

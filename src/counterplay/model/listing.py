@@ -64,6 +64,8 @@ class _Listing:
                 self.builder.decision(self.infoset(step, views[step.actor]))
             elif depth >= kept and step.actor == CHANCE:
                 self.builder.chance(step.labels, step.probabilities or ())
+            if step is self.steps[-1]:  # nobody acts on what the last step shows
+                return
             views, label = views.copy(), step.labels[step.choice]
             for player in step.audience:
                 views[player] = after(views[player], step.actor, label)

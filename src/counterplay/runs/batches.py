@@ -50,8 +50,10 @@ class Batch:
     folder: Path
     rows: list[Row]
 
-    def count(self, status: str) -> int:
-        return sum(row["status"] == status for row in self.rows)
+    @property
+    def counts(self) -> dict[str, int]:
+        statuses = [row["status"] for row in self.rows]
+        return {name: statuses.count(name) for name in ("solved", "skipped", "failed", "waiting")}
 
     def mean(self, column: str) -> float | None:
         """Over the finished items, by their weights."""
@@ -63,8 +65,8 @@ class Batch:
         return import_extra("pandas", "pandas").DataFrame(self.rows)
 
     def __repr__(self) -> str:
-        counts = Counter(row["status"] for row in self.rows).items()
-        return f"<Batch in {self.folder}: {', '.join(f'{n} {status}' for status, n in counts)}>"
+        counts = ", ".join(f"{count} {status}" for status, count in self.counts.items())
+        return f"<Batch in {self.folder}: {counts}>"
 
 
 def batch(
@@ -188,9 +190,9 @@ def _write_summary(done: Batch) -> None:
     columns = list(dict.fromkeys([*_FIRST_COLUMNS, *(key for row in done.rows for key in row)]))
     with replacing(done.folder / SUMMARY, "utf-8-sig") as file:
         write_csv(file, columns, ([row.get(column) for column in columns] for row in done.rows))
+    total, counts = len(done.rows), done.counts
     progress.report(
-        f"Batch: {len(done.rows) - done.count('waiting'):,} of {len(done.rows):,} done, "
-        f"{done.count('failed'):,} failed"
+        f"Batch: {total - counts['waiting']:,} of {total:,} done, {counts['failed']:,} failed"
     )
 
 

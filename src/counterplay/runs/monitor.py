@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from counterplay.analysis.convergence import convergence_indicator
-from counterplay.analysis.evaluation import Evaluation
+from counterplay.analysis.evaluation import Evaluation, evaluation_of
 from counterplay.analysis.regret import overall_regret
 from counterplay.analysis.structure import Structure
 from counterplay.jit.kernels import Floats
@@ -103,7 +103,7 @@ class Monitor:
         clock = [time.perf_counter()]
         evaluation = None
         if self.game._exact:
-            evaluation = Evaluation.of(*engine.worth(self.game))
+            evaluation = evaluation_of(*engine.worth(self.game))
         clock.append(time.perf_counter())
         indicator, half = self._indicator()
         clock.append(time.perf_counter())

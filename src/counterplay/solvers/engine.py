@@ -107,6 +107,9 @@ def stored(state: State, name: str, shape: tuple[int, ...], dtype: Any = np.floa
     table = state.get(name)
     if table is None or table.shape != shape or table.dtype != dtype:
         raise CounterplayError(f"its table {name!r} does not fit the game")
-    if not np.isfinite([table.min(initial=0), table.max(initial=0)]).all():
-        raise CounterplayError(f"its table {name!r} holds numbers that are not finite")
+    largest = float(np.finfo(dtype).max) ** 0.9  # so that sums stay finite too
+    if not -largest < table.min(initial=0) <= table.max(initial=0) < largest:
+        raise CounterplayError(
+            f"its table {name!r} holds numbers that are not finite, or too large"
+        )
     return table

@@ -1,0 +1,68 @@
+"""The code in the README, the docs and the examples runs, and shows what they say it does."""
+
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+from typer.testing import CliRunner
+
+from counterplay.cli import app
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+def spaced(text):
+    return {" ".join(line.split()) for line in text.splitlines()} - {""}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_code_of_a_page(page):
+    names = {"__name__": "page"}
+    for kind, code in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
+        if file := re.match(r"# (\w+\.\w+)\n", code):
+            Path(file[1]).write_text(code)
+        if kind == "python":
+            exec(code, names)
+        for command, shown in re.findall(r"^\$ counterplay (.*)\n([^$]*)", code, re.M):
+            done = CliRunner().invoke(app, shlex.split(command))
+            assert done.exit_code == 0, (command, done.exception)
+            assert spaced(shown) - spaced(done.stdout) == set()
+        for line in re.findall(r"^counterplay (.*)", code.replace("\\\n", ""), re.M):
+            command, *arguments = shlex.split(line, comments=True)
+            get_command(app).commands[command].make_context(command, arguments)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles
+            ]
+
+
+@pytest.mark.parametrize(
+    ("name", "printed"),
+    [
+        ("inspection", r"worth 0\.3333 .* worth 0\.4000"),
+        ("poker", r"equilibrium: .* value=6\.\d.* Against that: .* value=8\d\."),
+        ("proxies", r"regret_rate crosses at iteration 3,200, .* gains 4\.\d+ mbb"),
+    ],
+)
+def test_an_example(name, printed, capsys):
+    runpy.run_path(f"examples/{name}.py", run_name="__main__")
+    assert re.search(printed, " ".join(capsys.readouterr().out.split()))
