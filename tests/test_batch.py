@@ -70,7 +70,8 @@ def test_all_flops():
     "text",
     [
         "Qs7h2d:1.5\nAhKhTc",
-        "\ufeffBoard;Weight\r\n2d 7h Qs;1,5\r\n\r\nahkh10c;\r\n",
+        "\ufeffBoard;Weight\r\n2d 7h Qs;1,5\r\n\r\nahkh10c;1\r\n",
+        "My flops\n\nWeight,,Notes,Flop\n1.5E+00,,dry,Qs7h2d\n100%,,,AhKhTc\n",
         '# mine\n"Q♠,7♥,2♦","1.5"\nAh\tKh\tTc\t1  # broadway',
     ],
 )
@@ -86,6 +87,11 @@ def test_a_list_of_boards_as_people_save_it(text, tmp_path):
         ("Qs7h2d,2d7hQs", "given twice"),
         ("flops.txt", "no such file"),
         ([], "empty"),
+        (["Qs7h2d,#N/A"], "weight '#n/a' is not a number"),
+        (["Qs7h2d", "#REF!"], "Board 2: Cannot read"),
+        (["Qs7h2d,", "AhKhTc,4"], "Board 1: The weight is missing"),
+        (["Qs7h2d;1,200"], "may mark thousands"),
+        (["Qs7h2d:-1"], "not a number like 4"),
     ],
 )
 def test_bad_boards(spot, tmp_path, boards, message):

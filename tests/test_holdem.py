@@ -196,7 +196,7 @@ def test_an_illegal_line_is_refused(line, message):
         cp.browse(arbitrary(), line)
 
 
-@pytest.mark.parametrize("algorithm", ["auto", "as(tuned=true)", "es(linear=true,prune=5)"])
+@pytest.mark.parametrize("algorithm", ["auto", "as(tuned=true)", "es(linear=true,prune=50)"])
 def test_training_learns_to_push_or_fold(algorithm):
     game = loaded("holdem(stack=10,bets=a,raises=a,buckets=8)")
     result = cp.solve(game, algorithm, iterations=300_000, threads=2)

@@ -169,7 +169,8 @@ def test_files_of_version_1_open_whole(name):
     expected = json.loads((DATA / "runs-v1" / "expected.json").read_text())[name]
     solver = cp.Solver.open(DATA / "runs-v1" / f"{name}.run")
     for result, facts in zip((solver.result(), solver.run(iterations=20)), expected, strict=True):
-        assert {key: getattr(result, key) for key in facts} == approx(facts, rel=1e-5)
+        for key, fact in facts.items():
+            assert getattr(result, key) == (fact and approx(fact, rel=1e-5)), key
 
 
 def test_the_indicators_sample_is_part_of_the_format():

@@ -2,20 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from counterplay.errors import CounterplayError
 from counterplay.formats.files import PathLike, read_text
+from counterplay.formats.sheets import Record, parse_number, read_sheet
 from counterplay.poker.cards import name_cards, parse_cards, plain
 from counterplay.poker.evaluator import CARD_MASKS
 from counterplay.poker.symmetry import distinct_boards
 from counterplay.text import shorten
 
 MOST_BOARDS = 100_000
-_ENTRY = re.compile(
-    r"((?:(?:10|[2-9tjqka])[cdhs][\s,;]*+){3,5})[:\s]*+(\d{1,12}(?:[.,]\d*+)?(?:e-?\d\d?)?|\.\d++)?[\s,;]*+"
-)
-_NOISE = re.compile(r"[\s,;]*+(#.*|(boards?|flops?|sep=)\b.*|sep=.)?")
+_ALIASES = {"boards": "board", "flop": "board", "flops": "board", "weights": "weight"}
+_CARDS = re.compile(r"(?:10|[2-9tjqka])[cdhs](?:[\s,;]*+(?:10|[2-9tjqka])[cdhs]){2,4}")
+_NO_BOARD = re.compile(r"[\s,;]*+(#(?!\S*[!?]|n/a).*|(boards?|flops?)[\s,;]*+|sep=.)?")
 
 
 def all_flops() -> dict[str, float]:
@@ -31,37 +31,69 @@ def all_flops() -> dict[str, float]:
 def read_boards(source: PathLike | Iterable[str]) -> dict[str, float]:
     """From `"all"`, a file with a board on each line, text with commas between them, or a list."""
     if not isinstance(source, str | os.PathLike):
-        return _parse(list(source), "Board")
+        return _collect(_entries(source, "Board"))
     if os.path.isfile(source):
-        return _parse(read_text(source).splitlines(), f"{source}, line")
+        text = read_text(source)
+        return _collect(
+            read_sheet(text, str(source), ("board", "weight"), _ALIASES)
+            or _entries(text.splitlines(), f"{source}, line")
+        )
     if str(source).lower() == "all":
         return all_flops()
     if re.search(r"[/\\]|\.[a-z]", str(source), re.IGNORECASE):
         raise CounterplayError(f"Cannot read {source}: there is no such file.")
-    return _parse(re.split(r"[,;]", str(source)), "Board")
+    return _collect(_entries(re.split(r"[,;]", str(source)), "Board"))
 
 
-def _parse(entries: list[str], place: str) -> dict[str, float]:
-    if len(entries) > MOST_BOARDS:
-        raise CounterplayError(f"A list may have at most {MOST_BOARDS:,} boards.")
-    boards: dict[str, float] = {}
-    for number, entry in enumerate(entries, 1):
-        text = plain(str(entry)).replace('"', "").strip()
-        if _NOISE.fullmatch(text):  # an empty line, a comment or a row of titles
+def _entries(lines: Iterable[str], place: str) -> Iterator[Record]:
+    """Without a header, a line is cards and then perhaps a weight."""
+    for number, line in enumerate(lines, 1):
+        text = plain(str(line)).replace('"', "").strip()
+        if _NO_BOARD.fullmatch(text):
             continue
+        if (cards := _CARDS.match(text)) is None:
+            raise CounterplayError(
+                f"{place} {number}: Cannot read {shorten(str(line), 60)!r}. Write Qs7h2d, or "
+                "Qs7h2d:4 with a weight, or give the columns board and weight a header."
+            )
+        rest = re.sub(r"\s#(\s.*)?$", "", text[cards.end() :]).strip()
+        yield (
+            f"{place} {number}",
+            [cards[0].replace(";", ""), rest.strip(" \t,;:") if rest else "1"],
+        )
+
+
+def _collect(records: Iterable[Record]) -> dict[str, float]:
+    boards: dict[str, float] = {}
+    blank = None  # where a weight's cell is empty
+    for place, (board, written) in records:
         try:
-            if (match := _ENTRY.fullmatch(text.partition("#")[0])) is None:
-                raise CounterplayError(
-                    f"Cannot read {shorten(str(entry), 60)!r}. Write Qs7h2d, or Qs7h2d:4 with a "
-                    "weight."
-                )
-            cards = parse_cards(match[1].replace(";", ""))
+            if len(boards) == MOST_BOARDS:
+                raise CounterplayError(f"A list may have at most {MOST_BOARDS:,} boards.")
+            if not 3 <= len(cards := parse_cards(board)) <= 5:
+                raise CounterplayError(f"{shorten(board)!r} is not three to five cards.")
             name = name_cards([*sorted(cards[:3], reverse=True), *cards[3:]])
             if name in boards:
                 raise CounterplayError(f"{name} is given twice.")
+            if written.strip():
+                boards[name] = _weight(written)
+            else:
+                boards[name], blank = 1.0, blank or place
         except CounterplayError as error:
-            raise CounterplayError(f"{place} {number}: {error}") from None
-        boards[name] = float((match[2] or "1").replace(",", "."))
+            raise CounterplayError(f"{place}: {error}") from None
     if not boards:
         raise CounterplayError("The list of boards is empty.")
+    if blank and set(boards.values()) != {1}:
+        raise CounterplayError(f"{blank}: The weight is missing, and other boards have one.")
     return boards
+
+
+def _weight(written: str) -> float:
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", written.strip()):
+        raise CounterplayError(
+            f"The comma of {written!r} may mark thousands. Use a point, or none."
+        )
+    weight = parse_number(written)
+    if weight is None or not 0 <= weight < 1e15:
+        raise CounterplayError(f"The weight {shorten(written)!r} is not a number like 4 or 0.5.")
+    return weight
