@@ -91,6 +91,7 @@ def test_a_list_of_boards_as_people_save_it(text, tmp_path):
         (["Qs7h2d", "#REF!"], "Board 2: Cannot read"),
         (["Qs7h2d,", "AhKhTc,4"], "Board 1: The weight is missing"),
         (["Qs7h2d;1,200"], "may mark thousands"),
+        (["Qs7h2d;1,5", "AhKhTc;1.200"], "both points and commas"),
         (["Qs7h2d:-1"], "not a number like 4"),
     ],
 )

@@ -66,6 +66,7 @@ def _entries(lines: Iterable[str], place: str) -> Iterator[Record]:
 def _collect(records: Iterable[Record]) -> dict[str, float]:
     boards: dict[str, float] = {}
     blank = None  # where a weight's cell is empty
+    marks: set[str] = set()
     for place, (board, written) in records:
         try:
             if len(boards) == MOST_BOARDS:
@@ -75,6 +76,9 @@ def _collect(records: Iterable[Record]) -> dict[str, float]:
             name = name_cards([*sorted(cards[:3], reverse=True), *cards[3:]])
             if name in boards:
                 raise CounterplayError(f"{name} is given twice.")
+            marks |= set(written) & {".", ","}
+            if len(marks) > 1:
+                raise CounterplayError("The weights use both points and commas. Keep to points.")
             if written.strip():
                 boards[name] = _weight(written)
             else:

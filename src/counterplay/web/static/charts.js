@@ -20,14 +20,22 @@ function line(name, x, y, series, dash) {
   };
 }
 
+// Left to itself, plotly labels the steps between powers of ten until they run into each other.
+function decadesPerTick(values) {
+  const logs = values.filter((value) => value > 0).map(Math.log10);
+  const decades = Math.max(...logs) - Math.min(...logs);
+  return decades >= 0 && decades < 1.5 ? "D2" : Math.max(1, Math.ceil(decades / 7));
+}
+
 function drawLogLog(id, traces, xTitle, yTitle, extra = {}) {
   const empty = traces.every((trace) => trace.y.every((value) => value === null));
-  const axis = (text, range) => ({
+  const axis = (key, text, range, also = []) => ({
     type: "log", title: { text, standoff: 8 }, gridcolor: colour("line"), automargin: true, fixedrange: true,
-    exponentformat: "power", minorloglabels: "complete", nticks: 7, ...(empty ? { range } : { autorange: true }),
+    exponentformat: "power", minorloglabels: "complete", ...(empty ? { range } : { autorange: true }),
+    dtick: decadesPerTick([...traces.flatMap((trace) => trace[key]), ...also]),
   });
   const layout = {
-    xaxis: axis(xTitle, [0, 4]), yaxis: axis(yTitle, [-1, 3]), showlegend: true,
+    xaxis: axis("x", xTitle, [0, 4]), yaxis: axis("y", yTitle, [-1, 3], extra.shapes?.map((shape) => shape.y0)), showlegend: true,
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false, itemwidth: 44 },
     margin: { l: 10, r: 10, t: 10, b: 10 }, paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
     font: { color: colour("muted"), family: "system-ui, sans-serif", size: 13 }, ...extra,

@@ -13,7 +13,7 @@ function showCards(run) {
           sparkline(run.history.iterations, run.history[key], run.thresholds[key]),
           element("p", { class: "status" },
             element("span", { class: "muted" }, `Target ${figure(run.thresholds[key] * scale)}${exploitability ? ` ${unit}` : ""}`),
-            crossed ? element("b", {}, `✓ Crossed at iteration ${whole(crossed)}`) : element("span", { class: "muted" }, "Not crossed")),
+            crossed ? element("b", {}, `✓ Crossed at iteration ${whole(crossed)}`) : element("span", { class: "muted" }, "Above the target")),
         ];
     card.style.setProperty("--colour", `var(--series-${index})`);
     card.replaceChildren(card.querySelector("h2"), card.querySelector(".formula"), ...body);
