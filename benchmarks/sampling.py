@@ -83,7 +83,7 @@ def two_threads(title, game, duration=1.0):
 
 
 if __name__ == "__main__":
-    games = {name: cp.load(name) for name in ("leduc", "bluff", "nolimit")}
+    games = {name: cp.load(name) for name in ("leduc", "bluff", "nolimit", "holdem2", "holdem")}
     for scheme in THEIRS:
         against_openspiel("leduc", games["leduc"], "leduc_poker", scheme)
         against_openspiel("bluff", games["bluff"], "liars_dice", scheme)

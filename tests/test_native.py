@@ -6,6 +6,7 @@ from pytest import approx
 
 import counterplay as cp
 from counterplay.model.game import Game
+from counterplay.solvers.native import naming
 
 from helpers import SCHEMES, measures, refused
 
@@ -60,6 +61,18 @@ def test_low_discrepancy_and_threads_converge():
 @pytest.fixture(scope="module")
 def huge():
     return cp.load("bluff(dice=5)")
+
+
+def test_the_indicators_sample_is_close_and_survives_a_resume(monkeypatch, tmp_path):
+    game = cp.load("bluff(dice=2)")._unlisted()
+    straight = cp.solve(game, "es", iterations=1024)
+    assert sum(map(len, straight.strategy)) > 4 * naming.MOST_WATCHED
+    cp.solve(game, "es", iterations=700, save=tmp_path / "run")
+    resumed = cp.resume(tmp_path / "run", game, iterations=1024, save=None)
+    assert resumed.convergence_indicator == straight.convergence_indicator
+    monkeypatch.setattr(naming, "MOST_WATCHED", 10**9)
+    whole = cp.solve(game, "es", iterations=1024)
+    assert straight.convergence_indicator == approx(whole.convergence_indicator, rel=0.03)
 
 
 def test_a_game_too_large_to_list(huge):

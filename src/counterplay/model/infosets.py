@@ -18,6 +18,13 @@ class Watch(NamedTuple):
     cells: Integers
     copies: Floats  # [cells] how many information sets each one stands for
 
+    @classmethod
+    def of_rows(cls, start: Integers, count: Integers, copies: np.ndarray) -> "Watch":
+        """From each information set's first cell, number of cells, and copies."""
+        first = np.cumsum(np.append(0, count))
+        cells = np.repeat(start - first[:-1], count) + np.arange(first[-1])
+        return cls(first, cells, np.repeat(copies, count))
+
 
 class Infosets(ABC):
     """The layout of every table: information set i owns the cells first[i]:first[i + 1]."""

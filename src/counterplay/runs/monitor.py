@@ -61,7 +61,7 @@ class Monitor:
     def arrive(self, final: int, seconds: float) -> Measurement | None:
         """Take the snapshot and the measurement that are due at this iteration, if any."""
         engine, done = self.engine, self.engine.iterations
-        size = int(engine.watched_first()[-1])
+        size = engine.snapshot_cost
         density = _FINEST if size < 1 << 18 else 4 if size < 1 << 24 else 2
         on_grid = done % grid_step(done, density) == 0
         # A sampler's first iterations are far cheaper than a copy of a large table.

@@ -90,6 +90,11 @@ class Engine(ABC):
     def max_regret(self) -> float:
         return float(self.regrets().max(initial=0.0))
 
+    @property
+    def snapshot_cost(self) -> int:
+        """What `watched_sums` costs, in cells copied."""
+        return int(self.watched_first()[-1])
+
     def watched_first(self) -> Integers:
         infosets = self.infosets()
         return infosets.first if infosets.watch is None else infosets.watch.first
@@ -99,7 +104,7 @@ class Engine(ABC):
         watch = self.infosets().watch
         if watch is None:
             return self.sums().astype(float, copy=False)
-        return self.sums(watch.cells).astype(float) * watch.copies
+        return np.multiply(self.sums(watch.cells), watch.copies, dtype=float)
 
 
 def stored(state: State, name: str, shape: tuple[int, ...], dtype: Any = np.float64) -> Floats:

@@ -136,10 +136,8 @@ class PublicInfosets(Infosets):
                 rows[decision[own]],
                 rows[decision[own] + 1] - rows[decision[own]],
             )
-        first = np.cumsum(np.append(0, count))
-        cells = np.repeat(self.first_cell[block] + start * hands + hand * count - first[:-1], count)
-        copies = np.repeat(self.chance.copies[block // 2] * shares, count)
-        return Watch(first, cells + np.arange(first[-1]), copies)
+        cells = self.first_cell[block] + start * hands + hand * count
+        return Watch.of_rows(cells, count, self.chance.copies[block // 2] * shares)
 
     def _sample(self) -> tuple[Integers, Floats]:
         """Some information sets of each stage, and how many each stands for.

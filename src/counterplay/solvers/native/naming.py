@@ -1,15 +1,19 @@
 """Names for hashed information sets, found by playing the rules in plain Python."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property
 
-from counterplay.model.infosets import Infosets
+import numpy as np
+
+from counterplay.model.infosets import Infosets, Watch
 from counterplay.model.names import TELL, matches, spell, unspell
 from counterplay.model.rules import Rules, following, moves, seen_by
 from counterplay.model.table import Step
 from counterplay.solvers.native.index import INFOSETS, Index
 
 _MOST_TRIES = 30_000  # plays that a search for a name may take: about a second
+MOST_WATCHED = 1 << 14  # beyond this many, the convergence indicator looks at a sample
+_WATCHED_PER_DOUBLING = 1 << 12
 
 
 class _StopError(Exception):
@@ -93,18 +97,37 @@ class HashedInfosets(Infosets):
         self._first_move, self._moves = index.first_move, index.moves
         self._sources = sources
         self._find_row = find_row
-        self._describe = lru_cache(maxsize=1)(self._replay)
+        self._described: tuple[int, str, tuple[str, ...]] = -1, "", ()
 
-    def _replay(self, infoset: int) -> tuple[str, tuple[str, ...]]:
-        positions = self._moves[self._first_move[infoset] : self._first_move[infoset + 1]]
-        steps, decision = steps_to(self._rules, positions.tolist())
-        return spell(seen_by(decision.actor, steps), self._sources), decision.labels
+    @cached_property
+    def watch(self) -> Watch | None:  # type: ignore[override]
+        """Those met first, and evenly spaced ones of the rest. It only grows at its end."""
+        if len(self) <= MOST_WATCHED:
+            return None
+        parts, steps, start = [np.arange(MOST_WATCHED)], [1], MOST_WATCHED
+        while start < len(self):
+            steps.append(start // _WATCHED_PER_DOUBLING)
+            parts.append(np.arange(start, min(2 * start, len(self)), steps[-1]))
+            start *= 2
+        chosen, shares = np.concatenate(parts), np.repeat(steps, list(map(len, parts)))
+        return Watch.of_rows(
+            self.first[chosen], self.first[chosen + 1] - self.first[chosen], shares
+        )
+
+    def _describe(self, infoset: int) -> tuple[int, str, tuple[str, ...]]:
+        """Callers ask for a name and then its actions, so the latest replay is kept."""
+        if (latest := self._described)[0] != infoset:
+            positions = self._moves[self._first_move[infoset] : self._first_move[infoset + 1]]
+            steps, decision = steps_to(self._rules, positions.tolist())
+            name = spell(seen_by(decision.actor, steps), self._sources)
+            latest = self._described = infoset, name, decision.labels
+        return latest
 
     def name(self, infoset: int) -> str:
-        return self._describe(infoset)[0]
+        return self._describe(infoset)[1]
 
     def actions(self, infoset: int) -> tuple[str, ...]:
-        return self._describe(infoset)[1]
+        return self._describe(infoset)[2]
 
     def find(self, player: int, name: str) -> int | None:
         try:

@@ -80,6 +80,13 @@ class Sampler(Engine):
         # Tables that grow as fast as the work would otherwise never be worth measuring.
         return 2000 + (min(cost, self.nodes // 18) if self.source.index_bytes else cost)
 
+    @property
+    def snapshot_cost(self) -> int:
+        """A table that grows has its sample chosen anew each time, from all over memory."""
+        if self.source.index_bytes:
+            return min(self.infosets().size, 1 << 22)
+        return super().snapshot_cost
+
     def advance(self, iterations: int, nodes: int) -> None:
         while self.iterations < iterations and self.nodes < nodes and not self.full:
             left, room = iterations - self.iterations, nodes - self.nodes

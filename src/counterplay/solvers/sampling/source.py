@@ -14,7 +14,8 @@ def with_room(array: np.ndarray, size: int) -> np.ndarray:
     """`array` with at least `size` rows. Spare ones make copies rare, and are free until used."""
     if size <= len(array):
         return array
-    larger = np.zeros((4 * size, *array.shape[1:]), array.dtype)
+    spare = max(size, min(31 * size, 1 << 25))
+    larger = np.zeros((size + spare, *array.shape[1:]), array.dtype)
     larger[: len(array)] = array
     return larger
 
