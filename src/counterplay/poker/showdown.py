@@ -15,7 +15,7 @@ from counterplay.jit.vector import Vector, lanes_of, load, splat_like, store, tr
 from counterplay.model.public.terminals import WORK_VECTORS, enter, likelihood, outcome, settle
 
 # Vectors in a thread's work space. Each player has one lane of stakes for each kind of terminal.
-_STAKES, _ALL, _SWEPT = 0, 4, 56
+_STAKES, _CARDS = 0, 4
 
 
 def hand_type(dtype: Any) -> np.dtype[np.void]:
@@ -49,16 +49,20 @@ def _enter(
 
 
 @inline
-def add(work: Any, cards: int, hand: Any, reach: Vector) -> None:
+def add(work: Any, hand: Any, at: int, total: Vector) -> Vector:
+    """Weigh the opponent's reach at `at`, and add it to the totals of both cards and of all."""
+    lanes = lanes_of(work)
+    reach = splat_like(hand.weight, work) * load(work, at)
+    store(work, at, reach)
     for card in (hand.high, hand.low):
-        at = (cards + card) * lanes_of(work)
-        store(work, at, load(work, at) + reach)
+        store(work, (_CARDS + card) * lanes, load(work, (_CARDS + card) * lanes) + reach)
+    return total + reach
 
 
 @inline
-def unblocked(work: Any, cards: int, hand: Any, total: Vector) -> Vector:
-    lanes = lanes_of(work)
-    return total - load(work, (cards + hand.high) * lanes) - load(work, (cards + hand.low) * lanes)
+def unblocked(work: Any, hand: Any, total: Vector) -> Vector:
+    high, low = (_CARDS + hand.high) * lanes_of(work), (_CARDS + hand.low) * lanes_of(work)
+    return total - load(work, high) - load(work, low)
 
 
 @specialise(settle, Holdings)
@@ -89,38 +93,34 @@ def _settle(
         transpose(scratch, first + hand, span, work, reach + hand * lanes, lanes)
     store(work, reach + others * lanes, zero)
     for card in range(52):
-        store(work, (_ALL + card) * lanes, zero)
-    total = zero
-    for other in range(others):
-        hand = theirs[np.uint64(other)]
-        weighted = splat_like(hand.weight, scratch) * load(work, reach + other * lanes)
-        store(work, reach + other * lanes, weighted)
-        total += weighted
-        add(work, _ALL, hand, weighted)
+        store(work, (_CARDS + card) * lanes, zero)
 
-    # Wins less losses are (weaker) + (not stronger) − (all), so the sweep adds each hand twice.
-    for card in range(52 if contested else 0):
-        store(work, (_SWEPT + card) * lanes, zero - load(work, (_ALL + card) * lanes))
-    swept, weaker, tied = zero - total, 0, 0
+    # Wins less losses are (weaker) + (not stronger) − (all): three readings of the same totals.
+    total, other, end = zero, 0, 0
+    while contested and end < hands:
+        start, strength = end, own[np.uint64(end)].strength
+        while other < others and theirs[np.uint64(other)].strength < strength:
+            total = add(work, theirs[np.uint64(other)], reach + other * lanes, total)
+            other += 1
+        while end < hands and own[np.uint64(end)].strength == strength:
+            store(work, values + end * lanes, unblocked(work, own[np.uint64(end)], total))
+            end += 1
+        while other < others and theirs[np.uint64(other)].strength == strength:
+            total = add(work, theirs[np.uint64(other)], reach + other * lanes, total)
+            other += 1
+        for index in range(start, end):
+            at = values + index * lanes
+            store(work, at, load(work, at) + unblocked(work, own[np.uint64(index)], total))
+    for rest in range(other, others):
+        total = add(work, theirs[np.uint64(rest)], reach + rest * lanes, total)
     for index in range(hands):
-        hand = own[np.uint64(index)]
+        hand, at = own[np.uint64(index)], values + index * lanes
+        met = unblocked(work, hand, total)
         # The opponent's identical hand was taken away for both of its cards.
-        value = folds * (unblocked(work, _ALL, hand, total) + load(work, reach + hand.same * lanes))
+        value = folds * (met + load(work, reach + hand.same * lanes))
         if contested:
-            while weaker < others and theirs[np.uint64(weaker)].strength < hand.strength:
-                passed = load(work, reach + weaker * lanes)
-                passed = passed + passed if weaker >= tied else passed
-                swept += passed
-                add(work, _SWEPT, theirs[np.uint64(weaker)], passed)
-                weaker += 1
-            tied = max(tied, weaker)
-            while tied < others and theirs[np.uint64(tied)].strength == hand.strength:
-                passed = load(work, reach + tied * lanes)
-                swept += passed
-                add(work, _SWEPT, theirs[np.uint64(tied)], passed)
-                tied += 1
-            value += showdowns * unblocked(work, _SWEPT, hand, swept)
-        store(work, values + index * lanes, splat_like(hand.weight, scratch) * value)
+            value += showdowns * (load(work, at) - met)
+        store(work, at, splat_like(hand.weight, scratch) * value)
     for index in range(hands, board.width[player]):
         store(work, values + index * lanes, zero)
     for index in range(0, board.width[player], lanes):

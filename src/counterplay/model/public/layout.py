@@ -74,6 +74,13 @@ class Layout:
         self.tape = np.array(
             [tuple(v[name] for name in VISIT.names or ()) for p in parts for v in p], VISIT
         )
+        down = np.flatnonzero(self.tape["step"] == DOWN)
+        boards = self.boards[self.tape["board"][down]]
+        start, end = (
+            boards["table"] + self.tape[row][down] * boards["width"]
+            for row in ("first_row", "end_row")
+        )
+        self.tape["gap"][down[:-1]] = start[1:] - end[:-1]
         self.parts = [self.tape[a:b] for a, b in pairwise(np.cumsum([0, *map(len, parts)]))]
 
     def branches(self, held: np.ndarray) -> list[np.ndarray]:
@@ -119,6 +126,7 @@ class Layout:
             "nodes": (stage.start + before[NODES], stage.start + after[NODES]),
             "first_row": before[ROWS : ROWS + 2],
             "end_row": after[ROWS : ROWS + 2],
+            "gap": (0, 0),
             "trees": end - first,
             "terminals": after[TERMINALS] - before[TERMINALS],
             "deals": deals,

@@ -28,7 +28,7 @@ from counterplay.model.tree import TERMINAL, Nodes
 DOWN, UP, COLLECT, TOTAL = range(4)
 LEARN, FOLLOW, RESPOND = range(3)
 _TINY = 1e-35  # weights that sum to less count as none, so that dividing by them stays finite
-_AHEAD = 2048  # cells. Rows are read side by side, in a pattern that the hardware does not foresee.
+_AHEAD = 1536  # cells. Rows are read side by side, in a pattern that the hardware does not foresee.
 _PAIR = (np.int64, 2)
 
 BOARD = record(
@@ -42,6 +42,7 @@ VISIT = record(
     nodes=_PAIR,  # from, to
     first_row=_PAIR,  # in each player's table for the board
     end_row=_PAIR,
+    gap=_PAIR,  # cells from there to the first row of the next visit
     trees=np.int64,
     terminals=np.int64,
     deals=np.int64,
@@ -179,7 +180,9 @@ def descend(
             width, other = board.width[actor], here[np.uint64(1) - actor]
             last = offset(plan, space, shape.actor, top, True)  # the first action goes on top
             cell = cell1 if actor else cell0
-            split(tables, job, shape, cell, width, scratch, here[actor], last, span)
+            left = board.table[actor] + visit.end_row[actor] * width - cell
+            ahead = _AHEAD + (visit.gap[actor] if left <= _AHEAD + width else 0)
+            split(tables, job, shape, cell, ahead, width, scratch, here[actor], last, span)
             for action in range(count):
                 entry = stack[np.uint64(top + action)]
                 entry[actor], entry[np.uint64(1) - actor] = last + action * span, other
@@ -210,6 +213,7 @@ def split(
     job: Any,
     shape: Any,
     cell: int,
+    ahead: int,
     width: int,
     scratch: Any,
     source: int,
@@ -233,10 +237,10 @@ def split(
             reach = above
             if count > 1:
                 reach = above * (factor * maximum(load(tables.guide, at), zero) + level)
-            prefetch(tables.guide, at + _AHEAD)
+            prefetch(tables.guide, at + ahead)
             store(scratch, last + (count - 1 - action) * span + hand, reach)
             if learns:
-                prefetch(tables.sums, at + _AHEAD)
+                prefetch(tables.sums, at + ahead)
                 kept = average * load(tables.sums, at)
                 store(tables.sums, at, if_signed(kept, kept - reach, kept + reach))
             if faced:

@@ -5,7 +5,7 @@ Rows lie in `scratch`, and `work` is a thread's own space.
 
 from typing import Any
 
-WORK_VECTORS = 128  # in `work`, beside two for each hand
+WORK_VECTORS = 64  # in `work`, beside two for each hand
 
 
 def enter(
