@@ -47,7 +47,7 @@ def _prefetch(_typing: Any, array: Any, _index: Any) -> Any:
         address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 2, 1))])  # read, level 2, data
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, level 1, data
 
     return types.void(array, types.intp), emit
 

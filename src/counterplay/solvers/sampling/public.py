@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.jit.kernels import Integers, record, specialise
+from counterplay.jit.kernels import Integers, inline, record, specialise
+from counterplay.jit.machine import prefetch
 from counterplay.model.infosets import Infosets
 from counterplay.model.names import CHANCE
 from counterplay.model.public.infosets import PublicInfosets
@@ -14,6 +15,7 @@ from counterplay.model.tree import TERMINAL, Nodes
 from counterplay.solvers.sampling.source import Source
 from counterplay.solvers.sampling.walk import NO_ACTION, Walk, decide, play
 
+_CELLS_IN_CACHE = 1 << 18  # in a smaller table, prefetching costs more than it saves
 HELD = record(board=np.int64, hand=(np.int64, 2), end=np.int64, padding=(np.uint8, 96))
 
 
@@ -67,6 +69,28 @@ class PublicSource(Source):
         return self._infosets
 
 
+@inline
+def row_at(form: Public, held: Any, node: int, shape: Any) -> int:
+    block = np.uint64(2 * held.board + shape.actor)
+    row = form.first_cell[block] + form.entry[np.uint64(node)] * form.hands[block]
+    return row + held.hand[np.uint64(shape.actor)] * shape.count
+
+
+@inline
+def prefetch_next(form: Public, walk: Walk, stage: int, node: int, shape: Any) -> None:
+    """Ask for the row after each action. After a deal that is a guess: the hands dealt last."""
+    for action in range(shape.count):
+        link = form.links[np.uint64(shape.first_link + action)]
+        child, after, later = node + link.offset, form.shapes[np.uint32(link.shape)], 0
+        if after.actor == CHANCE:
+            child, later = form.entry[np.uint64(child)], 1
+            after = form.shapes[np.uint32(form.links[np.uint64(after.first_link)].shape)]
+        if after.actor >= 0:
+            row, columns = row_at(form, form.held[stage + later], child, after), walk.table.shape[1]
+            prefetch(walk.table, row * columns)
+            prefetch(walk.table, (row + after.count) * columns - 1)
+
+
 @specialise(play, Public)
 def _play(form: Public, walk: Walk, _both: Any) -> float:
     state = walk.state[0]
@@ -83,9 +107,9 @@ def _play(form: Public, walk: Walk, _both: Any) -> float:
             held, shape = form.held[stage], form.shapes[form.links[shape.first_link].shape]
             continue
         if choice == NO_ACTION:
-            block = np.uint64(2 * held.board + shape.actor)
-            row = form.first_cell[block] + form.entry[np.uint64(node)] * form.hands[block]
-            row += held.hand[np.uint64(shape.actor)] * shape.count
+            if len(walk.table) > _CELLS_IN_CACHE:
+                prefetch_next(form, walk, stage, node, shape)
+            row = row_at(form, held, node, shape)
             choice = decide(walk, shape.actor, np.uint64(row), shape.count, node + 1)
             if choice == NO_ACTION:
                 return 0.0
