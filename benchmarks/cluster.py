@@ -2,7 +2,10 @@
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+
+import psutil
 
 import counterplay as cp
 
@@ -13,15 +16,35 @@ sys.path.append(str(TESTS))
 from clusters import Processes  # noqa: E402
 
 
+def alone(work, *idle):
+    """A timer. Even an idle cluster takes a tenth of a core, so the others are suspended."""
+    others = [psutil.Process(p.pid) for own in idle for p in (own.scheduler, *own.workers)]
+
+    def timer():
+        for process in others:
+            process.suspend()
+        try:
+            return seconds(work)
+        finally:
+            for process in others:
+                process.resume()
+
+    return timer
+
+
 def sharded(name, steps, two, one):
     spot = cp.load(TESTS / "data" / "spots" / f"{name}.toml")
-    solvers = [cp.Solver(spot, scheduler=address, measure_every=0) for address in (two, one, None)]
+    solvers = [
+        cp.Solver(spot, scheduler=address, measure_every=0)
+        for address in (two.address, one.address, None)
+    ]
     timers = [
-        lambda solver=solver: seconds(lambda: solver.step(steps)) / steps for solver in solvers
+        alone(partial(solver.step, steps), *idle)
+        for solver, idle in zip(solvers, ([one], [two], [one, two]), strict=True)
     ]
     for solver in solvers:
         solver.step(2)
-    race(f"Iteration of {name}: two workers / one", timers[0], timers[1])
+    race(f"{steps} iterations of {name}: two workers / one", timers[0], timers[1])
     race("  one worker / no cluster", timers[1], timers[2], 5)
     engine = solvers[0]._engine
     walker = engine.walker
@@ -34,7 +57,7 @@ def batch(address):
     boards = [f"Qs7h{rank}d" for rank in "234568"]
     with tempfile.TemporaryDirectory() as folder:
         spot = TESTS / "data" / "spots" / "flop_small.toml"
-        return seconds(lambda: cp.batch(spot, folder, boards=boards, scheduler=address))
+        cp.batch(spot, folder, boards=boards, scheduler=address)
 
 
 if __name__ == "__main__":
@@ -44,11 +67,11 @@ if __name__ == "__main__":
         Processes(first, 2) as two,
         Processes(second, 1) as one,
     ):
-        sharded("flop_small", 20, two.address, one.address)
-        sharded("flop_real", 2, two.address, one.address)
+        sharded("flop_small", 20, two, one)
+        sharded("flop_real", 5, two, one)
         race(
             "Batch of six flops: two workers / one",
-            lambda: batch(two.address),
-            lambda: batch(one.address),
+            alone(partial(batch, two.address), one),
+            alone(partial(batch, one.address), two),
             3,
         )

@@ -94,16 +94,16 @@ def ranges(count):
 
 if __name__ == "__main__":
     scale("Listing rules", listing, 30, 95)
-    scale("Sequence form", traversal, "bluff(sides=5)", "bluff(sides=6)")
-    scale("Range engine", traversal, SPOTS / "turn_rainbow.toml", SPOTS / "flop_small.toml")
+    scale("Sequence form", traversal, "bluff(sides=4)", "bluff(sides=6)")
+    scale("Range engine", traversal, SPOTS / "turn_rainbow.toml", SPOTS / "turn_twotone.toml")
     for name in ("leduc", "nolimit", "bluff(dice=3)", "holdem(stack=20)"):
         scale(f"Sampler, {name}", partial(sampling, name), 10**6, 10**7)
     scale("Local best response", responding, 2000, 20_000)
-    scale("explain", explaining, "nolimit(stack=21)", "nolimit(stack=27)")
+    scale("explain", explaining, "nolimit(stack=21)", "nolimit(stack=31)")
     with tempfile.TemporaryDirectory() as name:
         scale("Reading .efg", partial(efg, Path(name)), 20, 63)
         scale("Reading .nfg", partial(nfg, Path(name)), 70, 221)
         for suffix in ("csv", "json"):
-            scale(f"Reading a .{suffix} table", partial(table, Path(name), suffix), 13, 18)
+            scale(f"Reading a .{suffix} table", partial(table, Path(name), suffix), 13, 21)
         scale("Opening a run", partial(run_file, Path(name)), 30, 95)
     scale("Reading a range", ranges, 800, 8000)

@@ -17,9 +17,9 @@ LARGEST_TEXT_FILE = 500_000_000
 
 def read_text(path: PathLike) -> str:
     try:
-        _check_size(path, os.path.getsize(path))
+        _check_size(path, size := os.path.getsize(path))
         with open(path, "rb") as file:
-            content = file.read(LARGEST_TEXT_FILE + 1)  # a pipe has no size to ask for
+            content = file.read(-1 if size else LARGEST_TEXT_FILE + 1)  # a pipe has no size
     except OSError as error:
         raise CounterplayError(f"Cannot read {path}: {error.strerror}.") from None
     _check_size(path, len(content))

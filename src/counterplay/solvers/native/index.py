@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from counterplay.jit.atomics import atomic_exchange, atomic_load, atomic_store
 from counterplay.jit.kernels import Integers, inline, kernel
+from counterplay.jit.machine import prefetch
 from counterplay.solvers.sampling.source import with_room
 
 INFOSETS, MOST_INFOSETS, MOST_CELLS, MOST_MOVES, LOCK = range(5)  # entries of `counts`
@@ -65,6 +66,11 @@ def probe(slots: NDArray[np.uint64], key: Any) -> Any:
         if (found == key) | (found == MISSING):
             return slot, found == key
         slot = (slot + np.uint64(2)) & mask
+
+
+@inline
+def prefetch_slot(index: Index, key: Any) -> None:
+    prefetch(index.slots, np.int64(key & np.uint64(len(index.slots) - 2)))
 
 
 @inline

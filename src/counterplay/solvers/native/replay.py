@@ -24,6 +24,7 @@ from counterplay.solvers.native.index import (
     empty_index,
     insert,
     look_up,
+    prefetch_slot,
 )
 from counterplay.solvers.sampling import walk as walking
 from counterplay.solvers.sampling.walk import (
@@ -171,14 +172,27 @@ def players_at(table: Any) -> int:
 
 
 @inline
+def item_of(source: Any, digest: Any) -> Any:
+    return digest + np.uint64(source - TELL) * _OF_SOURCE
+
+
+@inline
 def observe(table: Any, source: Any, digest: Any, audience: int) -> None:
     form, walk = behind(table)
-    players, item = len(form.views) - 2, digest + np.uint64(source - TELL) * _OF_SOURCE
+    players, item = len(form.views) - 2, item_of(source, digest)
     for player in range(players):
         if audience >> player & 1:
             form.views[player] = combine(form.views[player], item)
     if walk.state[0].low_discrepancy:
         form.views[players] = combine(form.views[players], item)
+
+
+@inline
+def foresee(table: Any, actor: Any, digest: Any) -> None:
+    """Guess that a later play takes this option, and that the next player sees it and decides."""
+    form, _ = behind(table)
+    following = actor + 1 if actor + 1 < players_at(table) else 0
+    prefetch_slot(form.infosets, combine(form.views[following], item_of(actor, digest)))
 
 
 @inline

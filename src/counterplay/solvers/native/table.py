@@ -212,6 +212,8 @@ def _choose(
             )
         value = option_at(options, position)
         if replay.is_news(table):
+            if actor == replay.walker_at(table) and position + 1 < len(options):
+                replay.foresee(table, actor, digest_of(option_at(options, position + 1)))
             replay.observe(table, actor, digest_of(value), audience_of(table, seen_by) | 1 << actor)
         return value
 
