@@ -8,6 +8,7 @@ from counterplay.errors import ClusterError
 from counterplay.jit.kernels import Floats
 from counterplay.model.game import Game
 from counterplay.model.locks import Locks
+from counterplay.model.public.sweeps import JOB
 from counterplay.solvers.ranges import RangeTraversal
 from counterplay.solvers.updates import Update
 
@@ -40,13 +41,15 @@ class Shard:
         self._calls += 1
         return getattr(self, method)(*arguments)
 
-    def branches(self, job: np.ndarray, reach: np.ndarray) -> np.ndarray:
-        walker = self._part.walker
-        walker.rows[:, walker.layout.reach_rows] = reach
+    def branches(self, message: bytes) -> bytes:
+        """A job and its reach in, and values out. Dask takes far longer over arrays than bytes."""
+        walker, job = self._part.walker, np.frombuffer(message, JOB, 1)
+        reach = walker.rows[:, walker.layout.reach_rows]
+        reach[:] = np.frombuffer(message, walker.dtype, offset=job.nbytes).reshape(reach.shape)
         walker.run_branches(self._part.tables_for(job), job.copy())
         rows = np.ix_(players_of(job), walker.layout.result_rows(walker.held))
         values, walker.rows[rows] = walker.rows[rows], 0
-        return values
+        return values.tobytes()
 
     def read(self, name: str, boards: range) -> np.ndarray:
         return self._part.walker.unpack(self._part.stored[name], boards)

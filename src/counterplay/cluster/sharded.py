@@ -111,8 +111,9 @@ class ShardedTraversal(RangeTraversal):
         for job in jobs.reshape(-1, 1):
             tables = self.tables_for(job)
             walker.run(tables, job, walker.layout.parts[0], totals)
-            found = self._ask_all("branches", job, walker.rows[:, walker.layout.reach_rows].copy())
-            for rows, values in zip(self._rows, found, strict=True):
+            message = job.tobytes() + walker.rows[:, walker.layout.reach_rows].tobytes()
+            for rows, found in zip(self._rows, self._ask_all("branches", message), strict=True):
+                values = np.frombuffer(found, walker.dtype).reshape(-1, len(rows), walker.plan.span)
                 walker.rows[np.ix_(players_of(job), rows)] = values
             walker.run(tables, job, walker.layout.parts[-1], totals)
 
