@@ -37,9 +37,8 @@ def _root(
 
 
 def main() -> None:
-    gc.set_threshold(
-        100_000
-    )  # importing Numba and listing a game make many objects, and no garbage
+    # Importing Numba and listing a game make many objects, and no garbage.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     warnings.simplefilter("default", CounterplayWarning)

@@ -50,11 +50,8 @@ def blaming(path: PathLike) -> Iterator[None]:
     """Whatever goes wrong in making sense of the contents is the file's fault."""
     try:
         yield
-    except (
-        ClusterError,
-        MissingExtraError,
-        TooLargeError,
-    ):  # but for these, which are the machine's
+    # These are the machine's faults, not the file's.
+    except (ClusterError, MissingExtraError, TooLargeError):
         raise
     except (
         *(CounterplayError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),

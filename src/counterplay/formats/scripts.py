@@ -15,7 +15,6 @@ def run_script(name: str) -> dict[str, Any]:
     path = Path(name)
     if not path.is_file():
         raise CounterplayError(f"Cannot read {path}: there is no such file.")
-    sys.path.insert(
-        0, str(path.resolve().parent)
-    )  # as for a script, its neighbours can be imported
+    # As for a script, its neighbours can be imported.
+    sys.path.insert(0, str(path.resolve().parent))
     return runpy.run_path(str(path), run_name=f"rules_{path.stem}")

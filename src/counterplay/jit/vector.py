@@ -122,9 +122,8 @@ def _transpose(_typing: Any, source: Any, _a: Any, _b: Any, target: Any, _c: Any
         half = lanes // 2
         rows = [builder.load(row(number, *values[:3]), align=4) for number in range(lanes)]
         zips = [_lanes([at + n // 2 + lanes * (n % 2) for n in range(lanes)]) for at in (0, half)]
-        for _ in range(
-            half.bit_length()
-        ):  # each perfect shuffle rotates an element's index by a bit
+        # Each perfect shuffle rotates an element's index by a bit.
+        for _ in range(half.bit_length()):
             rows = [
                 builder.shuffle_vector(rows[n], rows[n + half], z)
                 for n in range(half)

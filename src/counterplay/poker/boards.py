@@ -84,9 +84,8 @@ class CardChance(Chance):
         if not all(map(len, held)):  # the card is in every hand of one range, so it never comes
             return
         twins = None
-        if len(group) > 1 and (
-            parent < 0 or len(cards) < 5
-        ):  # on later rivers nothing depends on it
+        # On later rivers nothing depends on it.
+        if len(group) > 1 and (parent < 0 or len(cards) < 5):
             twins = _first_twins(held[0], group), _first_twins(held[1], group)
         first, second = origins if parent >= 0 else map(np.arange, map(len, held))
         stage, label = (

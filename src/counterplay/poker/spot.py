@@ -76,9 +76,8 @@ class Spot(PublicGame):
         sizes: list[int] = []
         for node, children in zip(tree.betting.shapes, tree.betting.children, strict=True):
             acting = isinstance(node, Choice) or tree.betting.has_decisions[len(sizes)]
-            sizes.append(
-                1 + sum(sizes[child] for child in children) if acting else 1
-            )  # an all-in is one leaf
+            # An all-in is one leaf.
+            sizes.append(1 + sum(sizes[child] for child in children) if acting else 1)
         equity = float((tree.chance.odds(0) * tree.chance.equity(0)).sum())  # type: ignore[operator]
         return {
             "hands": tree.chance.sizes[0].tolist(),

@@ -27,10 +27,8 @@ class Bound:
         self._sampling = np.zeros(len(game.m))
         if isinstance(method, Scheme):
             self._sampling = np.sqrt(2 * game.infosets * game.blocks / (1 - confidence))
-            if method.kind in (
-                OUTCOME,
-                AVERAGE_STRATEGY,
-            ):  # an action that is not followed counts 0
+            # An action that is not followed counts 0.
+            if method.kind in (OUTCOME, AVERAGE_STRATEGY):
                 self.payoff_range = np.maximum(game.highest, 0) - np.minimum(game.lowest, 0)
                 shared_by = widths if method.kind == OUTCOME else np.ones(len(widths))
                 self.delta = game.least_product(method.epsilon / shared_by)

@@ -31,10 +31,8 @@ class Guard:
 
 def _refusal(headers: Headers, path: str) -> tuple[int, str] | None:
     host = headers.get("host", "")
-    if host.partition(":")[0] not in (
-        "127.0.0.1",
-        "localhost",
-    ):  # any port, for the sake of tunnels
+    # Any port, for the sake of tunnels.
+    if host.partition(":")[0] not in ("127.0.0.1", "localhost"):
         return 403, "This server answers only to 127.0.0.1 and localhost."
     foreign = path != "/" and headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
     if foreign or headers.get("origin", f"http://{host}") != f"http://{host}":

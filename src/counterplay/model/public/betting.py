@@ -29,9 +29,8 @@ SHAPE = record(
     even=float,  # 1 / count
     first_link=np.int64,
 )
-LINK = record(
-    offset=np.int32, shape=np.int32
-)  # where a child stands after its parent, and its shape
+# Where a child stands after its parent, and its shape.
+LINK = record(offset=np.int32, shape=np.int32)
 # What a subtree holds, up to the next deal. A row is one action, for every hand.
 NODES, TERMINALS, DEALS, ROWS, DECISIONS = 0, 1, 2, 3, 5  # the last two are one per player
 
@@ -60,9 +59,8 @@ class Betting:
             )
 
         self.shape: Nodes = np.empty(whole, np.int32)  # [nodes]
-        self.above: Nodes = np.empty(
-            whole, np.int32
-        )  # [nodes] the parent; for a tree's root, its deal
+        # [nodes] the parent; for a tree's root, its deal.
+        self.above: Nodes = np.empty(whole, np.int32)
         self.stages: list[Stage] = []
         self.first_child = np.cumsum([0, *map(len, self.children)])
         children = np.array([child for own in self.children for child in own], np.int64)

@@ -83,9 +83,8 @@ class Tables(NamedTuple):
     guide: np.ndarray  # the strategy is in proportion to its positive part; often it is `regrets`
     regrets: np.ndarray
     sums: np.ndarray
-    raw: (
-        np.ndarray
-    )  # gets each instant regret added when learning, and each action's value otherwise
+    # Gets each instant regret added when learning, and each action's value otherwise.
+    raw: np.ndarray
     faced: np.ndarray  # the sum of the reach that the opponent learnt against
 
 

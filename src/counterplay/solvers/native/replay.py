@@ -266,9 +266,8 @@ def make_decision(table: Any, player: Any, options: int, legal: int, digest: Any
         return scripted(form, mask, options)
 
     choice = NO_ACTION
-    if (
-        cursor.mode == SAMPLING and count == 1
-    ):  # often half of all decisions; no row saves a cache miss
+    # Forced moves are often half of all. They get no row, which saves a cache miss.
+    if cursor.mode == SAMPLING and count == 1:
         pass_through(walk, player)
         choice = 0
     elif cursor.mode != COASTING:
