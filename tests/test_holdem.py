@@ -209,6 +209,12 @@ def test_training_learns_to_push_or_fold(algorithm):
     assert result.convergence_indicator > 0 < result.max_regret_rate
 
 
+def test_the_cheap_measures_come_early_and_often():
+    result = cp.solve(loaded("holdem(stack=50,buckets=40)"), nodes=5e6)
+    assert len(result.history) >= 5
+    assert result.history[0].nodes < 1e6
+
+
 def test_resuming_changes_no_bit(tmp_path):
     game = pickle.loads(pickle.dumps(cp.load('holdem(stack=20,bets="50%,a",buckets=4)')))
     cp.solve(game, iterations=500, save=tmp_path / "run")

@@ -67,7 +67,7 @@ def test_the_indicators_sample_is_close_and_survives_a_resume(monkeypatch, tmp_p
     game = cp.load("bluff(dice=2)")._unlisted()
     straight = cp.solve(game, "es", iterations=1024)
     assert sum(map(len, straight.strategy)) > 4 * naming.MOST_WATCHED
-    cp.solve(game, "es", iterations=700, save=tmp_path / "run")
+    cp.solve(game, "es", iterations=512, save=tmp_path / "run")
     resumed = cp.resume(tmp_path / "run", game, iterations=1024, save=None)
     assert resumed.convergence_indicator == straight.convergence_indicator
     monkeypatch.setattr(naming, "MOST_WATCHED", 10**9)

@@ -73,22 +73,16 @@ class Progress:
             ("convergence_indicator", INDICATOR_THRESHOLD),
             ("max_regret_rate", REGRET_RATE_THRESHOLD),
         ):
-            value = getattr(last, name, None)
-            shown = (
-                exploitability(value, solver.game._traits)
-                if name == "exploitability"
-                else number(value)
-            )
-            state = (
-                ""
-                if value is None or threshold is None
-                else "below"
-                if value <= threshold
-                else "above"
-            )
-            lines.append(
-                f"  {name.replace('_', ' '):23}{shown:30}{state:6}threshold {number(threshold)}"
-            )
+            value, title = getattr(last, name, None), f"  {name.replace('_', ' '):23}"
+            if name == "exploitability" and not solver.game._exact:
+                lines.append(f"{title}out of reach")
+                continue
+            shown, state = "not measured yet", ""
+            if value is not None:
+                traits, gap = solver.game._traits, name == "exploitability"
+                shown = exploitability(value, traits) if gap else number(value)
+                state = "below" if threshold is not None and value <= threshold else "above"
+            lines.append(f"{title}{shown:30}{state:6}threshold {number(threshold)}")
         self._show(lines)
 
 

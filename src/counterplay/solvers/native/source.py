@@ -37,7 +37,7 @@ class NativeSource(Source):
     depth = LONGEST_PLAY
     branches = pending = 1 << 20
     sequences = replay.SEQUENCED_DRAWS * replay.SEQUENCES_PER_DRAW
-    node_cost = 4.0
+    exact = False
 
     def __init__(self, rules: Rules, needs_sources: bool, memory: int) -> None:
         self.players = rules.players

@@ -32,9 +32,11 @@ class Deck(NamedTuple):
 
 def dealt_from_deck(game: Abstraction) -> PublicSource:
     tables = percentiles()
-    return PublicSource(
+    source = PublicSource(
         game.infosets, lambda: Deck(tables, game.buckets, np.zeros(1, CARDS)), 1 + len(HANDS)
     )
+    source.exact = False
+    return source
 
 
 @inline

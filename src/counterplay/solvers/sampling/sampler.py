@@ -76,9 +76,9 @@ class Sampler(Engine):
 
     @property
     def measure_cost(self) -> int:
-        cost = int(self.infosets().size * 2 / self.source.node_cost)
-        # Tables that grow as fast as the work would otherwise never be worth measuring.
-        return 2000 + (min(cost, self.nodes // 18) if self.source.index_bytes else cost)
+        size = self.infosets().size
+        # The cheap measures take the indicator's sample, and one quick pass for the largest regret.
+        return 2000 + (2 * size if self.source.exact else min(size // 4, 50_000) + size // 64)
 
     @property
     def snapshot_cost(self) -> int:

@@ -29,7 +29,7 @@ class Source(ABC):
     branches: int  # the most actions along one play
     pending: int  # the most regrets that one iteration adds, or as many as are worth holding back
     sequences: int  # low-discrepancy sequences for each player
-    node_cost = 1.0  # of a sampled node, against one on a listed tree
+    exact = True  # whether measuring takes a best response
     index_bytes = 0
 
     @abstractmethod
