@@ -25,8 +25,9 @@ def test_summary_is_the_mean_and_interval_of_plain_runs(tmp_path):
 
     compared.to_csv(tmp_path / "runs.csv")
     rows = list(csv.DictReader((tmp_path / "runs.csv").read_text().splitlines()))
-    assert len(rows) == len(compared.to_frame()) == 2 * 5 * 13
-    assert float(rows[12]["exploitability"]) == gaps[0]
+    assert len(rows) == len(compared.to_frame()) == len(compared.points)
+    assert [len(curve) >= 7 for curve in compared.curves().values()] == [True, True]
+    assert [float(r["exploitability"]) for r in rows if r["budget"] == "20000"][:5] == gaps
     for suffix, start in ((".png", b"\x89PNG"), (".svg", b"<?xml"), (".pdf", b"%PDF")):
         compared.plot(tmp_path / f"figure{suffix}")
         assert (tmp_path / f"figure{suffix}").read_bytes().startswith(start)
@@ -51,3 +52,11 @@ def test_a_budget_of_seconds():
 def test_exactly_one_budget(arguments):
     with refused("one positive budget"):
         cp.compare("kuhn", ["es"], **arguments)
+
+
+def test_no_run_is_credited_with_a_budget_that_it_overshot():
+    points = cp.compare("leduc", ["cfr+", "es"], nodes=1e6, seeds=1).points
+    assert all(point.nodes <= 1.1 * point.budget for point in points)
+    assert {point.algorithm for point in points} == {"cfr+", "es"}
+    with pytest.warns(cp.CounterplayWarning, match="cfr. took 1.89e.04 nodes, over the budget"):
+        assert len(cp.compare("leduc", ["cfr+"], nodes=1000, seeds=1).points) == 1

@@ -65,6 +65,9 @@ def test_quirks(load, quirk):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(load, encoding):
+    for label in ("Ü", "€5", *(["σ1", "K♠"] if encoding != "cp1252" else [])):
+        text = f'NFG 1 R "" {{ "A" }} {{ {{ "{label}" "b" }} }} 1 0'
+        assert label in cp.solve(load(text, ".nfg", encoding)).strategy.to_dict()[0].popitem()[1]
     game = load(GAME.replace("sail", "à la côte €"), encoding=encoding)
     assert list(cp.Strategy.uniform(game)[0]["go"]) == ["à la côte €", "wait"]
 

@@ -182,3 +182,16 @@ def test_parameters():
 def test_bad_names(game, algorithm, message):
     with refused(message):
         cp.solve(game, algorithm)
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda table: table.chance("HT", seen_by=False), "say who sees it, not False"),
+        (lambda table: table.choose(0, "HT", seen_by=True), "say who sees it, not True"),
+        (lambda table: table.chance({"high": 0.9, "low": 0.1}), "options are a dict"),
+    ],
+)
+def test_arguments_that_would_silently_mean_something_else(draw, message):
+    with refused(message):
+        cp.solve(cp.game(players=2)(lambda table: (len(draw(table)), 0)))

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -81,3 +82,14 @@ def test_views():
     assert "\\x1b[31m 0.500" in repr(strategy)
     assert strategy.to_frame().iloc[0].tolist() == [0, "(start)", "<script>", 0.5]
     assert repr(cp.Strategy.uniform(cp.games.leduc)).endswith("... and 912 more")
+
+
+def test_a_frame_reads_back():
+    result = cp.solve("kuhn", iterations=7)
+    assert cp.evaluate("kuhn", result.strategy.to_frame()).nash_conv == approx(result.nash_conv)
+
+
+@pytest.mark.parametrize("profile", [{"9" * 5000: {}}, {0: {"K": np.array(1.0)}}])
+def test_odd_shapes_are_refused(profile):
+    with refused("no player|one probability for each"):
+        cp.evaluate("kuhn", profile)

@@ -4,10 +4,13 @@ import difflib
 import importlib
 from collections.abc import Iterable
 from types import ModuleType
+from typing import Any
 
 
 class CounterplayError(Exception):
     """Bad input. The message names the place, the cause and, where there is one, the cure."""
+
+    result: Any = None  # of a solve that ended, and then could not be saved
 
 
 class TooLargeError(CounterplayError):

@@ -15,6 +15,7 @@ from counterplay.errors import CounterplayError, CounterplayWarning
 app = typer.Typer(
     help="Solve games of hidden information, and know how close to equilibrium the answer is.",
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

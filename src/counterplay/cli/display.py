@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from counterplay.text import printable
@@ -10,7 +11,8 @@ from counterplay.text import printable
 
 def say(message: str) -> None:
     """Progress, warnings and errors go to standard error."""
-    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+    with suppress(OSError):  # a closed pipe is no reason to give up a solve
+        print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
 def print_json(document: Any) -> None:

@@ -28,11 +28,7 @@ def print_position(position: "Position", hand: str | None, in_spot: bool) -> Non
     if grid and hand is None:
         _print_grid(position, grid)
         return
-    wanted = (hand or "")[:2].upper() + (hand or "")[2:].lower()
-    classes = [cell["hands"] for kind, cell in grid.items() if wanted in (kind, kind[:2])]
-    names = [name for names in classes for name in names] or (
-        [hand] if hand else list(position.hands)
-    )
+    names = position.select(hand) if hand else list(position.hands)
     rows = [
         (
             name,

@@ -11,6 +11,7 @@ from counterplay.cli.display import number, print_json, print_line, print_table,
 from counterplay.cli.grid import print_position
 from counterplay.cli.progress import showing_progress
 from counterplay.cli.summaries import print_notes, print_result
+from counterplay.errors import CounterplayError
 from counterplay.text import format_bytes, shorten
 
 
@@ -66,7 +67,7 @@ def show(
     line: o.Line = None,
     board: o.Board = "",
     hand: Annotated[
-        str | None, typer.Option(help="With a line: one hand, or a class like AKs.")
+        str | None, typer.Option(help="With a line: one hand, or a range like AKs.")
     ] = None,
     game: o.OwnGame = None,
     scheduler: o.Scheduler = None,
@@ -79,14 +80,18 @@ def show(
     from counterplay.runs.exporting import StrategyTable
     from counterplay.runs.saving import open_run
 
+    if (line is not None or board or hand) and (player is not None or match):
+        raise CounterplayError("Choose by --line, --board and --hand, or by --player and --match.")
     with showing_progress():
         result = open_run(run, game, {"scheduler": scheduler}, to_look=True).result()
     of_cards = result.game._traits.pot or isinstance(result.game, Holdem)
     if line is not None or board or hand or (of_cards and player is None and not match):
         position = browse(result, line or "", board)
         if as_json:
-            shown = {"hands": {hand: position[hand]._asdict()}} if hand else {}
-            print_json(position.to_dict() | shown)
+            shown = (
+                {name: position[name]._asdict() for name in position.select(hand)} if hand else {}
+            )
+            print_json(position.to_dict() | ({"hands": shown} if hand else {}))
         else:
             print_position(position, hand, result.game._traits.pot is not None)
         return
@@ -132,7 +137,7 @@ def export(
     max_histories: o.MaxHistories = None,
 ) -> None:
     """Write a run's strategy as a table, or a game as a Gambit file."""
-    from counterplay.formats.archive import is_archive
+    from counterplay.formats.archive import names_archive
     from counterplay.formats.files import check_writable
     from counterplay.formats.loading import load
     from counterplay.runs import exporting
@@ -140,7 +145,7 @@ def export(
 
     check_writable(to, (".csv", ".json", ".efg"))
     with showing_progress():
-        if to.suffix.lower() != ".efg" or (Path(source).is_file() and is_archive(source)):
+        if to.suffix.lower() != ".efg" or names_archive(source):
             exporting.export(
                 open_run(source, game, {"scheduler": scheduler}, to_look=True).result(),
                 to,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from counterplay.cli import options as o
-from counterplay.cli.display import print_json
+from counterplay.cli.display import print_json, say
 from counterplay.cli.pages import announced
 from counterplay.cli.progress import Progress, showing_progress
 from counterplay.cli.summaries import print_explanation, print_result, print_small_strategy
@@ -101,18 +101,27 @@ def explain(
     checkpoint_seconds: o.CheckpointSeconds = None,
     as_json: o.Json = False,
 ) -> None:
-    """Solve a game, take its regret apart, and set it beside the theorems' bounds."""
+    """Solve a game, take its regret apart, and set it beside the theorems' bounds.
+
+    GAME may also be a run that was saved with tracked regret, which is explained as it stands.
+    """
     arguments = dict(locals(), track_regret=True)
+    from counterplay.formats.archive import names_archive
+    from counterplay.runs import explanation as explaining
     from counterplay.runs.bounds import check_confidence
-    from counterplay.runs.explanation import Explanation
     from counterplay.runs.figures import check_figure_path
 
     check_confidence(confidence)
     if plot is not None:
         check_figure_path(plot)
     with showing_progress() as progress:
-        solver = _new_solver(arguments)
-        explanation = Explanation(solver, _run(solver, arguments, progress), confidence)
+        if names_archive(game):
+            limits = o.given(arguments, *_LIMITS, "lock")
+            explanation = explaining.explain(game, confidence=confidence, **limits)
+        else:
+            solver = _new_solver(arguments)
+            result = _run(solver, arguments, progress)
+            explanation = explaining.Explanation(solver, result, confidence)
     if as_json:
         print_json(explanation.to_dict(top))
     else:
@@ -120,7 +129,8 @@ def explain(
         print_explanation(explanation, top)
     if plot is not None:
         explanation.plot(plot)
-    _exit_if_interrupted(explanation.result)
+    if not names_archive(game):
+        _exit_if_interrupted(explanation.result)
 
 
 def _new_solver(arguments: dict[str, Any]) -> "Solver":
@@ -154,6 +164,9 @@ def _run(
             page.answer()
 
     solver._watch = between_slices
+    for count in ("iterations", "nodes"):
+        if 0 < (arguments[count] or 0) <= (done := getattr(solver, count)):
+            say(f"The run already has {done:,} {count}, and --{count} is a total, so it stops.")
     # SIGTERM is passed on once the run is saved; stay to print the result.
     previous = signal.signal(
         signal.SIGTERM, (lambda *_: None) if arguments["save"] else signal.SIG_DFL
@@ -162,8 +175,20 @@ def _run(
         return solver.run(
             callback=page.record.add if page else None, **o.given(arguments, *_LIMITS)
         )
+    except CounterplayError as error:
+        if error.result is not None:
+            _tell(error.result, arguments["as_json"])
+        raise
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def _tell(result: "Result", as_json: bool) -> None:
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print_result(result)
+        print_small_strategy(result)
 
 
 def _solve_and_tell(make_solver: Callable[[], "Solver"], arguments: dict[str, Any]) -> None:
@@ -186,11 +211,7 @@ def _solve_and_tell(make_solver: Callable[[], "Solver"], arguments: dict[str, An
                 board = Board(solver.game, page)
                 cleanup.enter_context(announced(board, listener, arguments["no_browser"]))
             result = _run(solver, arguments, progress, page)
-        if arguments["as_json"]:
-            print_json(result.to_dict())
-        else:
-            print_result(result)
-            print_small_strategy(result)
+        _tell(result, arguments["as_json"])
         if arguments["report"] is not None:
             write_report(solver, arguments["report"])
         _exit_if_interrupted(result)

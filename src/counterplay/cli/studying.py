@@ -19,6 +19,7 @@ from counterplay.cli.display import (
 )
 from counterplay.cli.progress import showing_progress
 from counterplay.cli.summaries import print_contributions, print_notes
+from counterplay.errors import CounterplayError
 
 
 def evaluate(
@@ -29,7 +30,9 @@ def evaluate(
     against: Annotated[
         Path | None, Option(help="What everyone but --player plays instead.")
     ] = None,
-    player: Annotated[int, Option(help="Who plays --strategy, if --against is given.")] = 0,
+    player: Annotated[
+        int | None, Option(help="Who plays --strategy against it.  [default: 0]")
+    ] = None,
     top: Annotated[int, Option(min=0, help="How many of the most exploited places to list.")] = 5,
     max_histories: o.MaxHistories = None,
     as_json: o.Json = False,
@@ -39,9 +42,11 @@ def evaluate(
     from counterplay.formats.loading import load
     from counterplay.runs import strategies
 
+    if player is not None and against is None:
+        raise CounterplayError("--player needs --against, with what the others play.")
     with showing_progress():
         loaded = load(game, max_histories=max_histories)
-        profile = strategies.seated(loaded, strategy, against, player)
+        profile = strategies.seated(loaded, strategy, against, player or 0)
         worth = strategies.evaluate(loaded, profile)
         small = profile._infosets.size <= MOST_ANALYSED
         exploits = (
@@ -102,7 +107,7 @@ def compare(
     from counterplay.runs.figures import check_figure_path
 
     if csv is not None:
-        check_writable(csv)
+        check_writable(csv, (".csv",))
     if plot is not None:
         check_figure_path(plot)
     with showing_progress():

@@ -2,20 +2,22 @@
 
 import json
 import math
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from counterplay.errors import ClusterError, CounterplayError, MissingExtraError, TooLargeError
-from counterplay.formats.files import PathLike, replacing
+from counterplay.formats.files import PathLike, check_writable, replacing
 from counterplay.jit.arrays import zeros_on_disk
 
 FORMAT = "counterplay-run"
 VERSION = 1
+_OTHER_SUFFIXES = (".csv", ".json", ".efg", ".nfg", ".toml", ".py", ".html", ".xlsx")
 _CHUNK = 1 << 20  # bytes
 Arrays = dict[str, np.ndarray]
 
@@ -39,19 +41,35 @@ def is_archive(path: PathLike) -> bool:
         raise CounterplayError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def names_archive(source: object) -> TypeGuard[PathLike]:
+    return isinstance(source, str | os.PathLike) and os.path.isfile(source) and is_archive(source)
+
+
+def check_run_path(path: PathLike) -> None:
+    """A run takes the place of nothing but a run, so that a slip cannot destroy its own input."""
+    check_writable(path)
+    if os.path.isfile(path) and os.path.getsize(path) and not is_archive(path):
+        raise CounterplayError(f"Cannot save the run as {path}: it exists, and is not a run file.")
+    if os.fspath(path).lower().endswith(_OTHER_SUFFIXES):
+        raise CounterplayError(
+            f"Cannot save the run as {path}. Name it like x.run; export then writes it as a table."
+        )
+
+
 def write_archive(path: PathLike, manifest: Mapping[str, Any], arrays: Arrays) -> None:
+    check_run_path(path)
     head = pack_json({"format": FORMAT, "version": VERSION, **manifest})
     with replacing(path) as file:
         np.savez(file, allow_pickle=False, manifest=head, **arrays)
 
 
 @contextmanager
-def blaming(path: PathLike) -> Iterator[None]:
+def blaming(path: PathLike, *excused: type[Exception]) -> Iterator[None]:
     """Whatever goes wrong in making sense of the contents is the file's fault."""
+    excused += (ClusterError, MissingExtraError, TooLargeError)  # the machine's faults
     try:
         yield
-    # These are the machine's faults, not the file's.
-    except (ClusterError, MissingExtraError, TooLargeError):
+    except excused:
         raise
     except (
         *(CounterplayError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),

@@ -27,15 +27,15 @@ def read_text(path: PathLike) -> str:
 
 
 def decode(content: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(
-        content, cp_isolation=encodings, threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise CounterplayError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return str(match)
+    # A byte order mark decides, or else the first of these that fits. A guess garbles short labels.
+    text = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text[:2]:
+        raise CounterplayError(
+            f"{name} is not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark."
+        )
+    return text
 
 
 def _check_size(path: PathLike, size: int) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from counterplay.errors import CounterplayError, unknown
 from counterplay.formats import openspiel
+from counterplay.formats.archive import names_archive
 from counterplay.formats.files import read_text
 from counterplay.formats.gambit.efg import read_efg
 from counterplay.formats.gambit.nfg import read_nfg
@@ -23,8 +24,7 @@ SUFFIXES = (".efg", ".nfg", ".toml")
 
 def load(game: GameLike, *, max_histories: int | None = None) -> Game:
     """A game from `"leduc(players=3)"`, `"x.efg"`, `"x.nfg"`, `"spot.toml"`,
-    `"rules.py:name"`,
-    `"openspiel:kuhn_poker"` or a pyspiel game.
+    `"rules.py:name"`, `"openspiel:kuhn_poker"` or a pyspiel game.
 
     `max_histories` raises or lowers the limit on the size of a game that may be listed.
     """
@@ -52,6 +52,11 @@ def _find(game: GameLike, limit: int) -> Game:
         return game_from_text(read_text(text), text, limit)
     if rules := SCRIPT.fullmatch(text):
         return _from_rules_file(rules[1], rules[2])
+    if names_archive(text):
+        raise CounterplayError(
+            f"{text} is a run, not a game. Use it with show, export, resume or explain, or as the "
+            "strategy to evaluate."
+        )
     if re.fullmatch(r"[^(]*[./\\][^(]*", text):
         raise CounterplayError(f"{text} is not a game file: those end in .efg, .nfg, .toml or .py.")
     return built_in(text)

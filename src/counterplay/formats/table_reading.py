@@ -8,7 +8,7 @@ from counterplay.errors import CounterplayError
 from counterplay.formats.sheets import Record, column_name, parse_number, read_sheet
 from counterplay.text import shorten
 
-Rows = dict[int, dict[str, dict[str, float]]]
+Rows = dict[int | str, dict[str, dict[str, float]]]
 
 _COLUMNS = ("player", "informationset", "action", "probability")
 _ALIASES = {"infoset": "informationset"}
@@ -31,7 +31,11 @@ def parse_table(text: str, name: str) -> Any:
     long_form = isinstance(rows, list) and (
         rows is not document or "player" in str(rows[:1]).lower()
     )
-    return _collect(_json_records(rows or [], name), name) if long_form else document
+    return parse_records(rows or [], name) if long_form else document
+
+
+def parse_records(rows: list[Any], name: str) -> Rows:
+    return _collect(_json_records(rows, name), name)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -45,7 +49,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _json_records(rows: list[Any], name: str) -> Iterator[Record]:
     for number, row in enumerate(rows, 1):
         pairs = row.items() if isinstance(row, Mapping) else ()
-        cells = {column_name(key, _ALIASES): cell for key, cell in pairs}
+        cells = {column_name(str(key), _ALIASES): cell for key, cell in pairs}
         if not all(column in cells for column in _COLUMNS):
             raise CounterplayError(
                 f"{name}, row {number}: it needs player, information_set, action and probability."
@@ -57,7 +61,8 @@ def _collect(records: Iterator[Record], name: str) -> Rows:
     profile: Rows = {}
     for place, (who, infoset, action, written) in records:
         player, probability = parse_number(who), parse_number(written)
-        if player is None or not player.is_integer():
+        seat = str(who).strip().lower()
+        if seat not in ("oop", "ip") and (player is None or not player.is_integer()):
             raise CounterplayError(
                 f"{place}: the player is {shorten(repr(who))}, not a number like 0."
             )
@@ -65,7 +70,9 @@ def _collect(records: Iterator[Record], name: str) -> Rows:
             raise CounterplayError(
                 f"{place}: the probability is {shorten(repr(written))}. Write it like 0.25 or 25%."
             )
-        row = profile.setdefault(int(player), {}).setdefault(str(infoset), {})
+        row = profile.setdefault(seat if player is None else int(player), {}).setdefault(
+            str(infoset), {}
+        )
         if row.setdefault(str(action), probability) != probability:
             raise CounterplayError(f"{place}: this action already has another probability.")
     if not profile:

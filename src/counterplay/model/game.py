@@ -12,6 +12,7 @@ from counterplay.model.builder import MAX_HISTORIES
 from counterplay.model.infosets import Infosets
 from counterplay.model.listing import list_rules
 from counterplay.model.public.tree import PublicTree
+from counterplay.model.rows import PartialProfile
 from counterplay.model.rules import Rules
 from counterplay.model.sequence_form import SequenceForm
 from counterplay.model.survey import Survey, survey
@@ -86,6 +87,10 @@ class Game:
     def _unmerged(self) -> "Game":
         """The same game, in which no board stands for another."""
         return self
+
+    def _spelt_out(self, profile: PartialProfile) -> PartialProfile:
+        """A user's rows, without the shorthand that this kind of game allows."""
+        return profile
 
     @property
     def _exact(self) -> bool:

@@ -2,7 +2,8 @@
 
 import math
 import numbers
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
@@ -27,7 +28,9 @@ SUM_TOLERANCE = 0.021  # 0.33 three times and 0.17 six times are meant to sum to
 def check_player(player: object, players: int) -> int:
     if isinstance(player, numbers.Integral) and 0 <= int(player) < players:
         return int(player)
-    raise UnknownNameError(f"There is no player {player!r}; players count from 0 to {players - 1}.")
+    raise UnknownNameError(
+        f"There is no player {shorten(repr(player))}; players count from 0 to {players - 1}."
+    )
 
 
 def unknown_infoset(infosets: Infosets, player: int, name: str) -> UnknownNameError:
@@ -42,7 +45,7 @@ def entries(profile: PartialProfile, players: int) -> Iterator[tuple[int, str, R
     for key, part in profile.items() if isinstance(profile, Mapping) else enumerate(profile):
         if not isinstance(part, Mapping):
             raise CounterplayError(f"{shape}, but player {key!r} has {shorten(repr(part))}.")
-        player = check_player(int(key) if str(key).isdecimal() else key, players)
+        player = check_player(int(key) if re.fullmatch("[0-9]{1,9}", str(key)) else key, players)
         for name, row in part.items():
             yield player, label_of(name), row
 
@@ -79,7 +82,12 @@ def check_row(actions: tuple[str, ...], row: Row) -> list[float]:
         if len(named) < len(row):
             raise CounterplayError("an action is given twice.")
         row = [named.get(action, 0.0) for action in actions]
-    elif not hasattr(row, "__len__") or isinstance(row, str) or len(row) != len(actions):
+    elif (
+        isinstance(row, str)
+        or not np.iterable(row)
+        or not isinstance(row, Sized)
+        or len(row) != len(actions)
+    ):
         raise CounterplayError(f"give one probability for each of {shorten(str(list(actions)))}.")
     for probability in row:
         if not (isinstance(probability, numbers.Real) and 0 <= probability <= 1 + 1e-9):

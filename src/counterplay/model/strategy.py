@@ -23,6 +23,12 @@ if TYPE_CHECKING:
 _ROWS_SHOWN = 24
 
 
+def _checked(game: Game) -> Game:
+    if not isinstance(game, Game):
+        raise CounterplayError(f"{game!r} is not a game. Pass it through counterplay.load first.")
+    return game
+
+
 class Strategy(Sequence["PlayerStrategy"]):
     """Action probabilities at every information set: `strategy[0]["K check bet"]["call"]`.
 
@@ -36,7 +42,7 @@ class Strategy(Sequence["PlayerStrategy"]):
 
     @classmethod
     def uniform(cls, game: Game) -> "Strategy":
-        return cls(game, game._infosets, game._infosets.uniform())
+        return cls(_checked(game), game._infosets, game._infosets.uniform())
 
     @classmethod
     def from_dict(cls, game: Game, profile: PartialProfile) -> "Strategy":
@@ -45,8 +51,8 @@ class Strategy(Sequence["PlayerStrategy"]):
         An action that is left out has probability 0. An information set that is left out plays
         uniformly, with a warning.
         """
-        game = game._unmerged  # a user's rows need not be symmetric
-        infosets, given = game._infosets, check_rows(game._infosets, profile)
+        game = _checked(game)._unmerged  # a user's rows need not be symmetric
+        infosets, given = game._infosets, check_rows(game._infosets, game._spelt_out(profile))
         if missing := len(infosets) - len(given.infosets):
             warnings.warn(
                 f"The strategy leaves out {missing:,} of "

@@ -148,6 +148,10 @@ class Table:
         try:
             actor = self._player(who[0]) if type(who) is tuple else who
             audience = self._audience(seen_by, actor)
+            if actor == CHANCE and odds is None and isinstance(options, dict):
+                raise _MistakeError(
+                    "the options are a dict. Pass its keys as a list, and then any probabilities."
+                )
             values = options if type(options) is tuple else _listed(options)
             kept, probabilities = _possible(len(values), odds, legal, actor == CHANCE)
             if len(kept) < len(values):
@@ -173,6 +177,10 @@ class Table:
     def _audience(self, seen_by: Any, actor: int) -> tuple[int, ...]:
         if seen_by is None:
             return self._everyone
+        if isinstance(seen_by, bool):  # it would pass for player 0 or 1
+            raise _MistakeError(
+                f"say who sees it, not {seen_by}: a player, several, or () for none."
+            )
         players = set(map(self._player, seen_by if hasattr(seen_by, "__iter__") else [seen_by]))
         return tuple(sorted(players | {actor} if actor >= 0 else players))
 

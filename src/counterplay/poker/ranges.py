@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import numpy as np
@@ -43,6 +43,14 @@ def parse_range(text: str) -> Floats:
     if not np.nansum(weights) > 0:
         raise CounterplayError("The range is empty.")
     return np.nan_to_num(weights)
+
+
+def hands_in(text: str, names: Iterable[str]) -> list[str]:
+    """Those of the named hands that a range holds."""
+    weights = parse_range(text)
+    if not np.isin(weights, (0, 1)).all():
+        raise CounterplayError(f"{shorten(text)!r} picks hands, so it cannot have weights.")
+    return [name for name in names if weights[HAND_OF[tuple(parse_cards(name))]]]
 
 
 def _entries(text: str) -> Iterator[tuple[str, float]]:

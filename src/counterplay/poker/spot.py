@@ -1,6 +1,7 @@
 """A heads-up no-limit situation on the flop, turn or river."""
 
 import numbers
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
@@ -9,17 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from counterplay.errors import CounterplayError, unknown
+from counterplay.errors import CounterplayError, CounterplayWarning, unknown
 from counterplay.jit.kernels import Floats
 from counterplay.model.game import Game, Traits
 from counterplay.model.public.game import PublicGame
 from counterplay.model.public.nodes import Choice
 from counterplay.model.public.tree import PublicTree
+from counterplay.model.rows import PartialProfile
 from counterplay.poker.betting import Rules, first_play
 from counterplay.poker.boards import PLAYERS, CardChance
 from counterplay.poker.cards import HOLDS, name_cards, parse_cards
 from counterplay.poker.menus import Size, decisions, parse_sizes
 from counterplay.poker.ranges import parse_range
+from counterplay.poker.shorthand import spell_out
 from counterplay.specs import whole_number
 
 STREETS = ("flop", "turn", "river")
@@ -41,6 +44,10 @@ class Spot(PublicGame):
         ranges = list(ranges_of(self.spec))
         self.spec |= {"pot": float(pot), "stack": stack, "ranges": dict(self.spec["ranges"])}
         streets = [_street(street, self.spec.get(street, {})) for street in STREETS]
+        now = len(self.cards) - 3
+        if STREETS[now] not in self.spec and (past := self.spec.keys() & set(STREETS[:now])):
+            message = f"The {min(past)} has sizes but is over, and the {STREETS[now]} has none."
+            warnings.warn(message, CounterplayWarning, stacklevel=2)
         self.rules = Rules(stack, Fraction(repr(float(pot))), 0, False, len(self.cards) - 2)
         nodes = decisions(
             self.rules, lambda play: streets[play.round - 1][play.player][play.faced > 0]
@@ -70,6 +77,9 @@ class Spot(PublicGame):
         )
         vars(whole).pop("_form", None)
         return whole
+
+    def _spelt_out(self, profile: PartialProfile) -> PartialProfile:
+        return spell_out(self._public, profile)
 
     def facts(self) -> dict[str, Any]:
         tree = self._public

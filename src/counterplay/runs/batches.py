@@ -10,10 +10,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+from zipfile import is_zipfile
 
 from counterplay.cluster.connection import SchedulerLike
 from counterplay.cluster.pool import Host, Pool
-from counterplay.errors import CounterplayError, CounterplayWarning, import_extra
+from counterplay.errors import CounterplayError, CounterplayWarning, import_extra, unknown
 from counterplay.formats.board_lists import read_boards
 from counterplay.formats.files import PathLike, check_writable, read_text, replacing
 from counterplay.formats.spot_file import parse_spot
@@ -58,6 +59,9 @@ class Batch:
     def mean(self, column: str) -> float | None:
         """Over the finished items, by their weights."""
         rows = [row for row in self.rows if row["status"] in ("solved", "skipped")]
+        numeric = [key for row in rows for key, cell in row.items() if not isinstance(cell, str)]
+        if rows and column not in numeric:
+            raise CounterplayError(unknown("column of numbers", column, dict.fromkeys(numeric)))
         total = sum(row["weight"] for row in rows)
         return sum(row["weight"] * row.get(column, 0) for row in rows) / total if total else None
 
@@ -170,7 +174,8 @@ def _earlier(folder: Path, name: str, asked: str, keep_runs: bool) -> Row | None
     """The result of the same question, if it is there and whole."""
     try:
         kept = json.loads((folder / f"{name}.json").read_bytes())
-        whole = not keep_runs or (folder / f"{name}.run").stat().st_size == kept["run_bytes"]
+        # The user may have resumed the run since, so its size says nothing.
+        whole = not keep_runs or (kept["has_run"] and is_zipfile(folder / f"{name}.run"))
         return dict(kept["result"]) if kept["asked"] == asked and whole else None
     except (OSError, ValueError, LookupError, TypeError):
         return None
@@ -182,7 +187,7 @@ def _keep(folder: Path, name: str, asked: str, result: Row, run: bytes) -> Row:
         with replacing(folder / f"{name}.run") as file:
             file.write(run)
     with replacing(folder / f"{name}.json", "utf-8") as file:
-        json.dump({"asked": asked, "run_bytes": len(run), "result": result}, file, indent=2)
+        json.dump({"asked": asked, "has_run": bool(run), "result": result}, file, indent=2)
     return result
 
 

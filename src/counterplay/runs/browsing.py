@@ -4,6 +4,7 @@ import math
 
 from counterplay.analysis.positions import read_decision
 from counterplay.errors import CounterplayError
+from counterplay.formats.files import PathLike
 from counterplay.games.holdem import Holdem
 from counterplay.model.game import Game
 from counterplay.model.names import unspell
@@ -13,6 +14,8 @@ from counterplay.model.public.tree import PublicTree
 from counterplay.model.strategy import Strategy
 from counterplay.runs.position import Hand, Position
 from counterplay.runs.result import Result
+from counterplay.runs.saving import solution_of
+from counterplay.text import shorten
 
 
 def can_browse(game: Game) -> bool:
@@ -39,13 +42,18 @@ def find_line(tree: PublicTree, line: str, board: str) -> tuple[Line, list[str]]
     return walk_line(start, [word for _, word in words], cards), cards
 
 
-def browse(solution: Result | Strategy, line: str = "", board: str = "") -> Position:
+def browse(solution: Result | Strategy | PathLike, line: str = "", board: str = "") -> Position:
     """The strategy, value, equity and reach of every hand after a line such as `"x b50 c 2h"`.
 
     The cards that come may stand in the line, or in `board`. A strategy for `holdem` answers for
     any legal betting, on or off its menu, and has no values.
     """
-    strategy = solution.strategy if isinstance(solution, Result) else solution
+    found = solution_of(solution)
+    strategy = found.strategy if isinstance(found, Result) else found
+    if not isinstance(strategy, Strategy):
+        raise CounterplayError(f"{shorten(repr(found))} is not a result, a strategy or a run file.")
+    if not (isinstance(line, str) and isinstance(board, str)):
+        raise CounterplayError('A line and a board are text, like "x b50 c" and "2h".')
     if isinstance(strategy.game, Holdem):
         from counterplay.runs.real_game import browse_holdem
 

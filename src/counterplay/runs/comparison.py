@@ -1,5 +1,6 @@
 """Algorithms × seeds on one budget."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,8 +9,8 @@ import numpy as np
 
 from counterplay.cluster.connection import SchedulerLike
 from counterplay.cluster.pool import Host, Pool
-from counterplay.errors import CounterplayError, import_extra
-from counterplay.formats.files import PathLike, replacing
+from counterplay.errors import CounterplayError, CounterplayWarning, import_extra
+from counterplay.formats.files import PathLike, check_writable, replacing
 from counterplay.formats.loading import GameLike, load
 from counterplay.formats.table_writing import write_csv
 from counterplay.model import progress
@@ -20,12 +21,13 @@ from counterplay.runs.settings import Settings
 from counterplay.runs.solver import Solver
 from counterplay.solvers.algorithms import resolve
 from counterplay.solvers.updates import Update
-from counterplay.specs import whole_number
+from counterplay.specs import check_parameters, defaults_of, whole_number
 
 if TYPE_CHECKING:
     import pandas
 
 _POINTS = 13  # a run is measured at this many budgets, over three decades
+_MOST_OVERSHOOT = 1.1  # a run stops only between iterations, which may be far past a small budget
 
 
 class Point(NamedTuple):
@@ -80,6 +82,7 @@ class Comparison:
         return [curve[-1] for curve in self.curves().values()]
 
     def to_csv(self, path: PathLike) -> None:
+        check_writable(path, (".csv",))
         with replacing(path, "utf-8") as file:
             write_csv(file, Point._fields, self.points)
 
@@ -115,6 +118,8 @@ def compare(
     Runs go to `workers` threads, one per core by default; or to an `executor`; or to a Dask
     `scheduler`, given as an address or a client. `settings` are those of `Solver`.
     """
+    own = [*defaults_of(compare, skip=2)][:-1]
+    check_parameters("compare", settings, dict.fromkeys([*own, "lock", *defaults_of(Settings)]))
     limits = vars(Limits(None, iterations, seconds, nodes))
     budgets = {kind: size for kind, size in limits.items() if size is not None}
     if len(budgets) != 1 or not all(budgets.values()):
@@ -153,7 +158,20 @@ def compare(
             if not finished:
                 raise
     points = [point for number in sorted(finished) for point in finished[number]]
-    return Comparison(game, kind, points, len(finished) == len(calls))
+    return Comparison(
+        game, kind, _within_budget(points, kind, marks[-1]), len(finished) == len(calls)
+    )
+
+
+def _within_budget(points: list[Point], kind: str, whole: float) -> list[Point]:
+    """Leave out what took more than its budget; at the whole budget, warn of it instead."""
+    over = {point for point in points if getattr(point, kind) > _MOST_OVERSHOOT * point.budget}
+    for name, used in {p.algorithm: getattr(p, kind) for p in over if p.budget == whole}.items():
+        message = (
+            f"{name} took {used:.3g} {kind}, over the budget: it stops only between iterations."
+        )
+        warnings.warn(message, CounterplayWarning, stacklevel=3)
+    return [point for point in points if point not in over or point.budget == whole]
 
 
 def _run(

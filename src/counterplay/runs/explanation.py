@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from counterplay.analysis.regret import Contribution, overall_regret
 from counterplay.errors import CounterplayError
+from counterplay.formats.archive import names_archive
 from counterplay.formats.files import PathLike
 from counterplay.formats.loading import GameLike
 from counterplay.model.rows import check_player, unknown_infoset
@@ -151,13 +152,17 @@ def explain(
 ) -> Explanation:
     """Solve as `solve` does while tracking regret, and take that regret apart.
 
-    A `Solver` that was made with `track_regret=True` is explained as it stands.
+    A `Solver` or a run file that was made with `track_regret=True` is explained as it stands.
     """
     check_confidence(confidence)
+    if names_archive(game):
+        game = Solver.open(game)
     if isinstance(game, Solver):
         if arguments:
-            raise CounterplayError("A solver is explained as it stands. Give limits to its run().")
+            raise CounterplayError(
+                "A run is explained as it stands. To go further, resume it first."
+            )
         return Explanation(game, game.result(), confidence)
-    settings, running = split_arguments(arguments)
+    settings, running = split_arguments(arguments, "explain")
     solver = Solver(game, algorithm, **settings | {"track_regret": True})
     return Explanation(solver, solver.run(**running), confidence)

@@ -10,6 +10,7 @@ import numpy as np
 
 from counterplay.analysis.positions import read_decision
 from counterplay.analysis.treeplex import Treeplex
+from counterplay.errors import CounterplayError
 from counterplay.formats.files import PathLike, check_writable, replacing
 from counterplay.formats.gambit.writing import efg_lines
 from counterplay.formats.loading import GameLike, load
@@ -20,6 +21,7 @@ from counterplay.model.game import Game
 from counterplay.model.strategy import Strategy
 from counterplay.runs.browsing import find_line, known, public_tree
 from counterplay.runs.result import Result
+from counterplay.runs.saving import solution_of
 
 Row = dict[str, Any]
 COLUMNS = ("player", "information_set", "action", "probability", "reach", "value", "regret")
@@ -83,19 +85,23 @@ class StrategyTable:
         ]
 
     def rows(self, line: str = "", board: str = "") -> Iterator[Row]:
+        count = 0
         for count, entry in enumerate(self.named(None, line, board), 1):
             yield from self.rows_of(*entry)
             if count % 20_000 == 0:
                 progress.report(f"Writing: {count:,} information sets so far")
+        if line and not count:
+            raise CounterplayError(f"Nobody acts after {line!r}, so there is nothing to write.")
 
 
 def export(
     source: Result | Strategy | GameLike, path: PathLike, *, line: str = "", board: str = ""
 ) -> None:
-    """Write a result or strategy as .csv or .json, or a game as .efg.
+    """Write a result, run file or strategy as .csv or .json, or a game as .efg.
 
     For a public game, `line` and `board` keep only what comes after that line and those cards.
     """
+    source = solution_of(source)
     strategy = source.strategy if isinstance(source, Result) else source
     check_writable(path, (".csv", ".json", ".efg") if isinstance(strategy, Strategy) else (".efg",))
     suffix = Path(path).suffix.lower()

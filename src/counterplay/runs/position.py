@@ -32,12 +32,25 @@ class Position:
     _of_cards: bool  # the hands are pairs of playing cards
 
     def __getitem__(self, hand: str) -> Hand:
-        name = hand if hand in self.hands else self._respell(hand)
-        if name not in self.hands:
+        names = self.select(hand)
+        if len(names) > 1:
             raise UnknownNameError(
-                f"The player to act after {self.line or 'the deal'} cannot hold {hand!r}."
+                f"{hand!r} is {len(names)} hands here. Name one, like {names[0]!r}; select() lists "
+                "them."
             )
-        return self.hands[name]
+        return self.hands[names[0]]
+
+    def select(self, hands: str) -> list[str]:
+        """The names of the hands here that `hands` means: one, or in hold'em any range."""
+        from counterplay.poker.ranges import hands_in
+
+        name = hands if hands in self.hands else self._respell(str(hands))
+        if name in self.hands:
+            return [name]
+        if self._of_cards and (names := hands_in(name, self.hands)):
+            return names
+        where = f"after {self.line}" if self.line else "at the start"
+        raise UnknownNameError(f"The player to act {where} cannot hold {hands!r}.")
 
     def to_frame(self) -> "pandas.DataFrame":
         rows = {

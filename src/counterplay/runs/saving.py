@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from counterplay.errors import CounterplayError
-from counterplay.formats.archive import blaming, read_archive, write_archive
+from counterplay.formats.archive import blaming, names_archive, read_archive, write_archive
 from counterplay.formats.files import PathLike
 from counterplay.formats.loading import GameLike
 from counterplay.formats.stored_game import restore_game, store_game
@@ -35,6 +35,7 @@ def save_run(solver: Solver, path: PathLike) -> None:
         "settings": asdict(solver._settings),
         "lock": _locked_rows(solver),
         "limits": asdict(solver._limits),
+        "goal": solver._goal,
         "stopped_by": solver._stopped_by,
         "counters": {name: getattr(engine, name) for name in _COUNTERS},
         "seconds": solver._seconds,
@@ -93,6 +94,8 @@ def open_run(
         for player, name, row in manifest["lock"]:
             lock.setdefault(player, {})[name] = row
         settings = asdict(Settings(**manifest["settings"] | changes))
+    # What cannot be done with the user's changes is no fault of the file.
+    with blaming(path, *([CounterplayError] if changes or scheduler is not None else [])):
         solver = Solver(
             game,
             update or manifest["algorithm"],
@@ -100,8 +103,14 @@ def open_run(
             scheduler=scheduler,
             **settings,
         )
+    with blaming(path):
         _restore(solver, manifest, arrays)
     return solver
+
+
+def solution_of(source: Any) -> Any:
+    """The result in a run file; anything else as it is."""
+    return open_run(source, None, {}, to_look=True).result() if names_archive(source) else source
 
 
 def _restore(solver: Solver, manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
@@ -122,6 +131,7 @@ def _restore(solver: Solver, manifest: dict[str, Any], arrays: dict[str, np.ndar
     monitor.extras = {why: (t, snapshot(t)) for why, t in manifest["extra_snapshots"].items()}
     monitor.history = TypeAdapter(list[Measurement]).validate_python(manifest["history"])
     solver._limits = Limits(**manifest["limits"])
+    solver._goal = Limits(manifest.get("goal")).target
     solver._stopped_by = manifest["stopped_by"] and str(manifest["stopped_by"])
     for name in solver._seconds:
         solver._seconds[name] += float(manifest["seconds"][name])

@@ -1,4 +1,4 @@
-"""Turn Ctrl-C and SIGTERM into a request that the run loop answers between two slices."""
+"""Turn Ctrl-C, SIGTERM and SIGHUP into a request that the run loop answers between two slices."""
 
 import signal
 import threading
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def stop_requests(also_on_terminate: bool) -> Iterator[list[int]]:
-    """The signals received. A second Ctrl-C interrupts at once; SIGTERM is passed on afterwards."""
+    """The signals received. A second Ctrl-C interrupts at once; others are passed on afterwards."""
     received: list[int] = []
     if threading.current_thread() is not threading.main_thread():
         yield received
@@ -20,11 +20,14 @@ def stop_requests(also_on_terminate: bool) -> Iterator[list[int]]:
         received.append(number)
 
     numbers = [signal.SIGINT, *([signal.SIGTERM] if also_on_terminate else [])]
+    hang_up = getattr(signal, "SIGHUP", None)  # Windows has none, and nohup ignores it
+    if also_on_terminate and hang_up and signal.getsignal(hang_up) != signal.SIG_IGN:
+        numbers.append(hang_up)
     previous = {number: signal.signal(number, note) for number in numbers}
     try:
         yield received
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler if handler is not None else signal.SIG_DFL)
-    if signal.SIGTERM in received:
-        signal.raise_signal(signal.SIGTERM)
+    for ending in set(received) - {signal.SIGINT}:
+        signal.raise_signal(ending)

@@ -1,16 +1,19 @@
 """The run loop."""
 
+import numbers
 import time
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from counterplay.analysis.evaluation import evaluate_table
 from counterplay.errors import ClusterError, CounterplayError, CounterplayWarning
-from counterplay.formats.files import PathLike, check_writable
+from counterplay.formats.archive import check_run_path
+from counterplay.formats.files import PathLike
 from counterplay.formats.loading import GameLike, load
 from counterplay.model.strategy import Strategy
 from counterplay.runs.engines import build_engine, uses_vectors
@@ -72,11 +75,11 @@ class Solver:
         if self._engine.table_bytes < 1e7:
             self._monitor.measure(0.0)  # compiles the measures, so that it counts as set-up
         self._limits = Limits()
+        self._goal: float | None = None  # the latest target given; it outlasts other limits
         self._stopped_by: str | None = None
         self._slice = 1000  # nodes
-        self._watch: Callable[[], object] | None = (
-            None  # called after each slice; true stops the run
-        )
+        # Called after each slice; true stops the run.
+        self._watch: Callable[[], object] | None = None
         self._seconds = {"setup": time.perf_counter() - start, "solve": 0.0, "measure": 0.0}
 
     def __repr__(self) -> str:
@@ -130,13 +133,14 @@ class Solver:
         Args:
             target: An exploitability: `0.001`, `"1mbb"` or `"0.3%"`.
             callback: Gets each `Measurement`, and stops the run by returning `True`.
-            save: A run file, written every `checkpoint_seconds` and however the run stops.
+            save: A run file, written every `checkpoint_seconds` and however the run stops. If
+                the last write fails, the error's `result` holds what would have been returned.
         """
         if save is not None:
-            check_writable(save)
-        if not checkpoint_seconds > 0:
+            check_run_path(save)
+        if not (isinstance(checkpoint_seconds, numbers.Real) and checkpoint_seconds > 0):
             raise CounterplayError(
-                f"checkpoint_seconds must be positive, not {checkpoint_seconds}."
+                f"checkpoint_seconds must be a positive number, not {checkpoint_seconds!r}."
             )
         self._limits = self._choose(
             Limits(parse_target(target, self.game), iterations, seconds, nodes)
@@ -145,19 +149,31 @@ class Solver:
             self.save(save)
         saved_at = time.monotonic()
 
+        failures: list[Exception] = []
+
+        def guarded(call: Callable[..., object] | None, *arguments: object) -> object:
+            """The tables are whole when an onlooker fails, so the run is saved before it raises."""
+            try:
+                return call and call(*arguments)
+            except Exception as error:
+                failures.append(error)
+                return None
+
         def between_slices() -> object:
             nonlocal saved_at
             if save is not None and time.monotonic() - saved_at >= checkpoint_seconds:
                 self._checkpoint(save)
                 saved_at = time.monotonic()
-            return requests or (self._watch and self._watch())
+            return requests or guarded(self._watch) or failures
 
         with stop_requests(also_on_terminate=save is not None) as requests:
             self._stopped_by = None
-            self._stopped_by = self._loop(self._limits, callback, between_slices)
+            self._stopped_by = self._loop(self._limits, partial(guarded, callback), between_slices)
             self._monitor.keep("end")
             if save is not None:
-                self.save(save)
+                self._save_last(save)
+            if failures:
+                raise failures[0]
             return self.result()
 
     def _choose(self, limits: Limits) -> Limits:
@@ -171,12 +187,15 @@ class Solver:
                 f"A target needs exploitability, which is out of reach. {self.game._why_unlisted} "
                 "Or stop on --iterations, --nodes or --seconds."
             )
+        if limits.target is not None:
+            self._goal = limits.target
         if limits.given:
             return limits
         if self._limits.given and self._stopped_by in (None, "interrupt", "memory", "target"):
             return self._limits
         sampled = not isinstance(self._method, Update)
-        return default_limits(self.game, sampled, self.iterations, self.nodes)
+        usual = default_limits(self.game, sampled, self.iterations, self.nodes)
+        return usual if self._goal is None else replace(usual, target=self._goal)
 
     def _loop(
         self, limits: Limits, callback: Callback | None, interrupted: Callable[[], object]
@@ -234,7 +253,7 @@ class Solver:
     @property
     def _target(self) -> float | None:
         if self._limits.target is None and self.game._exact:
-            return usual_target(self.game)
+            return usual_target(self.game) if self._goal is None else self._goal
         return self._limits.target
 
     def result(self) -> Result:
@@ -294,6 +313,15 @@ class Solver:
         except CounterplayError as error:  # the disk may have room again by the next one
             warnings.warn(f"{error} The run goes on.", CounterplayWarning, stacklevel=2)
 
+    def _save_last(self, path: PathLike) -> None:
+        try:
+            self.save(path)
+        except ClusterError:
+            raise
+        except CounterplayError as error:
+            error.result = self.result()
+            raise
+
     @staticmethod
     def open(path: PathLike, game: GameLike = None, **changes: Any) -> "Solver":
         """The solver in a run file.
@@ -311,15 +339,17 @@ class Solver:
 _RUN_ARGUMENTS = tuple(defaults_of(Solver.run, skip=1))
 
 
-def split_arguments(arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def split_arguments(
+    arguments: dict[str, Any], caller: str = "solve"
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """Those for the solver, and those for its `run`, of which all that can be is checked now."""
     known = ("lock", "algorithm", "scheduler", *defaults_of(Settings), *_RUN_ARGUMENTS)
-    check_parameters("solve", arguments, dict.fromkeys(known))
+    check_parameters(caller, arguments, dict.fromkeys(known))
     running = {name: value for name, value in arguments.items() if name in _RUN_ARGUMENTS}
     Limits(None, running.get("iterations"), running.get("seconds"), running.get("nodes"))
     check_target(running.get("target"))
     if running.get("save") is not None:
-        check_writable(running["save"])
+        check_run_path(running["save"])
     return {name: value for name, value in arguments.items() if name not in running}, running
 
 
@@ -337,5 +367,5 @@ def resume(path: PathLike, game: GameLike = None, **arguments: Any) -> Result:
 
     It takes the keyword arguments of `Solver.open` and of `Solver.run`.
     """
-    changes, running = split_arguments(arguments)
+    changes, running = split_arguments(arguments, "resume")
     return Solver.open(path, game, **changes).run(**{"save": path, **running})

@@ -12,15 +12,14 @@ from counterplay.formats.archive import is_archive
 from counterplay.formats.files import read_text
 from counterplay.formats.loading import GameLike, load
 from counterplay.formats.openspiel import read_policy
-from counterplay.formats.table_reading import parse_table
+from counterplay.formats.table_reading import parse_records, parse_table
 from counterplay.model.game import Game
 from counterplay.model.rows import PartialProfile, check_player
 from counterplay.model.strategy import Strategy, fitted_to
 from counterplay.runs.result import Result
 
-StrategyLike = (
-    Any  # a Strategy or Result, a dict, a table or run file, an OpenSpiel policy; None is uniform
-)
+# A Strategy or Result, a dict or frame, a table or run file, an OpenSpiel policy; None is uniform.
+StrategyLike = Any
 
 
 def _read(game: Game, source: StrategyLike) -> Any:
@@ -31,6 +30,8 @@ def _read(game: Game, source: StrategyLike) -> Any:
         from counterplay.runs.saving import open_run
 
         return open_run(source, game, {}, to_look=True).average()
+    if hasattr(source, "to_json") and hasattr(source, "columns"):  # a pandas frame
+        return parse_records(source.to_dict("records"), "The frame")
     if hasattr(source, "action_probabilities"):
         return read_policy(game, source)
     return source.strategy if isinstance(source, Result) else source
@@ -38,7 +39,7 @@ def _read(game: Game, source: StrategyLike) -> Any:
 
 def read_profile(game: Game, source: StrategyLike) -> PartialProfile:
     found = _read(game, source)
-    return found.to_dict() if isinstance(found, Strategy) else found
+    return found.to_dict() if isinstance(found, Strategy) else game._spelt_out(found)
 
 
 def read_strategy(game: GameLike, source: StrategyLike) -> Strategy:
