@@ -24,6 +24,8 @@ MORE_RANGES = [
     {"text": "AKs-QTs", "refuse": True},
     {"text": "AKs-ATo", "refuse": True},
     {"text": "0.5(AA", "refuse": True},
+    {"text": "[50]AKs[/25]", "refuse": True},
+    {"text": "[50]AKs[/50.0], [25%]AQS[/]", "combos": 8, "weight": 3},
 ]
 
 
@@ -41,6 +43,12 @@ def test_range_dialects(case):
         weights = parse_range(case["text"])
     assert (np.count_nonzero(weights), weights.sum()) == (case["combos"], approx(case["weight"]))
     assert len(warned) == ("warn" in case)
+
+
+@pytest.mark.parametrize("mistake", ["AKx", "AhAh", "!QJs"])
+def test_a_mistake_in_a_range_is_quoted_as_typed(mistake):
+    with refused(f"'{mistake}'"):
+        parse_range(f"TT+, {mistake}")
 
 
 @pytest.mark.filterwarnings("ignore::counterplay.CounterplayWarning")

@@ -26,9 +26,13 @@ HAND_IMAGES = HAND_OF[CARD_IMAGES[:, HANDS[:, 0]], CARD_IMAGES[:, HANDS[:, 1]]]
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤–—−", "cdhscdhs---", "\ufe0f\ufe0e\ufeff")
 
 
+def without_symbols(text: str) -> str:
+    """With letters for suit symbols, and hyphens for dashes."""
+    return text.translate(_SYMBOLS)
+
+
 def plain(text: str) -> str:
-    """Lower case, with letters for suit symbols and hyphens for dashes."""
-    return text.translate(_SYMBOLS).lower()
+    return without_symbols(text).lower()
 
 
 def parse_cards(text: str) -> list[int]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from counterplay.errors import CounterplayError, CounterplayWarning
 from counterplay.jit.kernels import Floats, Integers
-from counterplay.poker.cards import HAND_NAMES, HAND_OF, HANDS, RANKS, parse_cards, plain
+from counterplay.poker.cards import HAND_NAMES, HAND_OF, HANDS, RANKS, parse_cards, without_symbols
 from counterplay.text import shorten
 
 LONGEST_RANGE = 100_000  # characters; all 1,326 hands with long weights take a third of it
@@ -17,12 +17,12 @@ _NUMBER = r"(?:\d++(?:\.\d*+)?|\.\d++)(?:e-\d++)?"
 _WEIGHT = rf"-?{_NUMBER}\s*+%?"
 _TOKEN = re.compile(
     rf"""(?P<gap>[\s,;]++)
-    | \[(?P<open_percent>{_NUMBER})%?\] | (?P<close>\[/[\d.%]*+\] | \))
+    | \[(?P<open_percent>{_NUMBER})%?\] | (?P<close>\[/(?P<close_percent>{_NUMBER})?%?\] | \))
     | (?P<open>{_WEIGHT})\s*+\(
     | (?P<from_here>{_NUMBER})%?:
       (?=\s*+(?:(?:[2-9]|10){{0,2}}[tjqkacdhso] | [2-9]{{2}}[-+]) | \s++[2-9]{{2}}(?![\d.%]))
     | (?P<hands>[a-z\d]++(?:\s*+-\s*+[a-z\d]++|\+)?) (?:\s*+:\s*+(?P<weight>{_WEIGHT}))?""",
-    re.VERBOSE | re.ASCII,
+    re.VERBOSE | re.ASCII | re.IGNORECASE,
 )
 _CLASS = r"([2-9tjqka])([2-9tjqka])([so]?)"
 _HIGH, _LOW, _SUITED = HANDS[:, 0] >> 2, HANDS[:, 1] >> 2, HANDS[:, 0] & 3 == HANDS[:, 1] & 3
@@ -33,8 +33,8 @@ def parse_range(text: str) -> Floats:
     if len(text) > LONGEST_RANGE:
         raise CounterplayError(f"A range may have at most {LONGEST_RANGE:,} characters.")
     weights, clash = np.full(len(HANDS), np.nan), None
-    for spelling, weight in _entries(" ".join(plain(text).split())):
-        hands = _hands(spelling)
+    for typed, weight in _entries(" ".join(without_symbols(text).split())):
+        hands = _hands(typed)
         if len(different := hands[np.abs(weights[hands] - weight) > 0]):
             clash = clash or HAND_NAMES[different[0]]
         weights[hands] = weight
@@ -68,7 +68,7 @@ def _entries(text: str) -> Iterator[tuple[str, float]]:
             )
         position = token.end()
         if token["weight"] == "0" and re.match(
-            r",\d+(?![\dtjqkacdhso:+-])", text[position : position + 30]
+            r"(?i),\d+(?![\dtjqkacdhso:+-])", text[position : position + 30]
         ):
             raise CounterplayError(
                 f"The weight of {token['hands']} has a decimal comma. Write it with a point."
@@ -78,12 +78,16 @@ def _entries(text: str) -> Iterator[tuple[str, float]]:
                 (_weight(opening), ")") if token["open"] else (_weight(f"{opening}%"), "]")
             )
         elif token["close"]:
+            if token["close_percent"] and _weight(f"{token['close_percent']}%") != group:
+                raise CounterplayError(
+                    f"In the range, {shorten(token['close'])} closes a group of another weight."
+                )
             group, closer = None, ""
         elif token["from_here"]:
             usual = _weight(f"{token['from_here']}%")
         elif token["hands"]:
             own = _weight(token["weight"]) if token["weight"] else usual if group is None else group
-            yield token["hands"].replace(" ", "").replace("10", "t"), own
+            yield token["hands"], own
     if closer:
         raise CounterplayError("A weighted group in the range is never closed.")
 
@@ -97,11 +101,12 @@ def _weight(text: str) -> float:
     return weight
 
 
-def _hands(spelling: str) -> Integers:
+def _hands(typed: str) -> Integers:
+    spelling = typed.lower().replace(" ", "").replace("10", "t")
     if spelling in ("random", "any"):
         return np.arange(len(HANDS))
     if re.fullmatch(r"([2-9tjqka][cdhs]){2}", spelling):
-        return HAND_OF[tuple(parse_cards(spelling))][None]
+        return HAND_OF[tuple(parse_cards(typed))][None]
     if match := re.fullmatch(rf"{_CLASS}(?:(\+)|-{_CLASS})?", spelling):
         high, low = _ranks(match[1], match[2])
         to_high, to_low = _ranks(match[5], match[6]) if match[5] else (high, low)
@@ -109,7 +114,7 @@ def _hands(spelling: str) -> Integers:
             to_high, to_low = (12, 12) if high == low else (high, high - 1)
             if high == low + 1 < 12:
                 _warn(
-                    f"In a range, + raises the lower card only, so {spelling} adds nothing. Other "
+                    f"In a range, + raises the lower card only, so {typed} adds nothing. Other "
                     "tools climb to AK."
                 )
         same_kind = match[7] in (None, match[3]) and (high == low) == (to_high == to_low)
@@ -126,7 +131,7 @@ def _hands(spelling: str) -> Integers:
                 ]
             )
     raise CounterplayError(
-        f"Cannot read {shorten(spelling, 40)!r} in the range. Write hands like AA, AKs, AKo, AhKh, "
+        f"Cannot read {shorten(typed, 40)!r} in the range. Write hands like AA, AKs, AKo, AhKh, "
         "TT+, A5s-A2s or 98s-65s."
     )
 

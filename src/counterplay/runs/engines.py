@@ -9,7 +9,7 @@ from counterplay.model.game import Game, RulesGame
 from counterplay.model.locks import Locks
 from counterplay.model.public.tree import PublicTree
 from counterplay.model.rows import PartialProfile, check_rows
-from counterplay.runs.memory import check_memory
+from counterplay.runs.memory import check_memory, precision_of
 from counterplay.runs.settings import Settings
 from counterplay.solvers.engine import Engine
 from counterplay.solvers.ranges import PublicChanceSampler, RangeTraversal
@@ -61,12 +61,9 @@ def build_engine(
         )
     if settings.track_regret:
         raise CounterplayError("The regret of pcs cannot be tracked. Use cs, or a full traversal.")
-    alternating, dtype = (
-        settings.updates == "alternating",
-        game._public.dtype(settings.precision or 64),
-    )
+    dtype = game._public.dtype(precision_of(method, settings))
     sampler = PublicChanceSampler(
-        game._public, cfr(), alternating, locks, False, dtype, settings.threads
+        game._public, cfr(), settings.alternating, locks, False, dtype, settings.threads
     )
     sampler.seed = settings.seed
     return sampler
@@ -88,13 +85,9 @@ def _sharded(
         raise CounterplayError(
             "On a cluster, one solve is a full traversal, without tracked regret."
         )
-    locks, alternating = (
-        _locks(check_rows(tree.infosets, lock or {})),
-        settings.updates == "alternating",
-    )
-    return ShardedTraversal(
-        Cluster(scheduler), game, method, alternating, locks, tree.dtype(settings.precision)
-    )
+    locks = _locks(check_rows(tree.infosets, lock or {}))
+    dtype = tree.dtype(precision_of(method, settings))
+    return ShardedTraversal(Cluster(scheduler), game, method, settings.alternating, locks, dtype)
 
 
 def _locks(rows: Locks) -> Locks | None:
@@ -105,9 +98,9 @@ def _traversal(
     game: Game, update: Update, settings: Settings, locks: Locks | None
 ) -> Traversal | RangeTraversal:
     form = game._public if settings.precision and game._public else game._form
-    alternating = settings.updates == "alternating"
+    alternating = settings.alternating
     if isinstance(form, PublicTree):
-        dtype = form.dtype(settings.precision or (64 if settings.track_regret else None))
+        dtype = form.dtype(precision_of(update, settings))
         return RangeTraversal(
             form, update, alternating, locks, settings.track_regret, dtype, settings.threads
         )
@@ -120,7 +113,7 @@ def _sampler(game: Game, scheme: Scheme, settings: Settings, lock: PartialProfil
     from counterplay.solvers.sampling.tracking import TrackedSampler
 
     scheme = replace(scheme, prune=scheme.prune and scheme.prune * game._facts.payoff_range)
-    source, alternating = _source(game, settings, lock or {}), settings.updates == "alternating"
+    source, alternating = _source(game, settings, lock or {}), settings.alternating
     locks = _locks(check_rows(source.infosets(), lock or {}))
     if not settings.track_regret:
         return Sampler(source, scheme, alternating, locks, settings.seed, settings.threads)

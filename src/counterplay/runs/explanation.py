@@ -76,7 +76,7 @@ class Explanation:
         elif bound.theorem and result.target is not None:
             self.iterations_needed = bound.iterations_for(result.target, m_hindsight)
             self.iterations_needed_at_worst = bound.iterations_for(result.target, game.m)
-            if zero_sum and solver._settings.updates == "alternating":
+            if zero_sum and solver._settings.alternating:
                 self.notes.append(
                     "Exploitability equals (R_0 + R_1) / 2T only with simultaneous updates, so "
                     "the iterations needed are those for the regret."

@@ -11,6 +11,12 @@ from counterplay.solvers.updates import Update
 from counterplay.text import format_bytes
 
 
+def precision_of(method: Update | Scheme, settings: Settings) -> int | None:
+    """The bits of a table's numbers; None where the size of the game decides."""
+    needs_doubles = isinstance(method, Scheme) or settings.track_regret
+    return settings.precision or (64 if needs_doubles else None)
+
+
 def memory_needed(game: Game, method: Update | Scheme, settings: Settings) -> tuple[int, int]:
     """The bytes of the tables, and those of the whole run with its result.
 
@@ -20,10 +26,10 @@ def memory_needed(game: Game, method: Update | Scheme, settings: Settings) -> tu
     if tree is None:
         return 0, 0
     if isinstance(method, Update):
-        count, doubles = tables_needed(method, settings.track_regret), settings.track_regret
+        count = tables_needed(method, settings.track_regret)
     else:
-        count, doubles = 2 + 2 * method.baseline, True
-    table = tree.table_bytes(tree.dtype(settings.precision or (64 if doubles else None)))
+        count = 2 + 2 * method.baseline
+    table = tree.table_bytes(tree.dtype(precision_of(method, settings)))
     return count * table, (count + 2 + 10 * settings.track_regret) * table
 
 

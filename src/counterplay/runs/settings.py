@@ -30,3 +30,7 @@ class Settings:
             raise CounterplayError(f"memory_gb must be a positive number, not {self.memory_gb!r}.")
         if self.precision not in (None, 32, 64):
             raise CounterplayError(f"precision must be 32 or 64, not {self.precision!r}.")
+
+    @property
+    def alternating(self) -> bool:
+        return self.updates == "alternating"

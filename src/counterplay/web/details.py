@@ -53,7 +53,7 @@ def _step_values(solver: Solver, before: Before, current: Floats) -> Floats:
     infosets, values = solver._engine.infosets(), np.empty(len(current))
     owner = infosets.spread(infosets.owner)
     for player in range(infosets.players):
-        moved = owner < (player if solver._settings.updates == "alternating" else 0)
+        moved = owner < (player if solver._settings.alternating else 0)
         met = solver.game._form.action_values(np.where(moved, current, before.current))
         values[owner == player] = met[owner == player]
     return values
