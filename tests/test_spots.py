@@ -170,7 +170,7 @@ def test_export_after_a_card(tmp_path):
         ({"ranges": {"oop": "Ts9s", "ip": "KK"}}, "oop is empty on the board"),
         ({"ranges": {"oop": "AsAh", "ip": "AsKs"}}, "can be dealt together"),
         ({"ranges": {"oop": "AA"}}, "ranges: The key 'ip' is missing"),
-        ({"ranges": {"oop": "AKx", "ip": "KK"}}, "ranges.oop: .*'akx'"),
+        ({"ranges": {"oop": "AKx", "ip": "KK"}}, "ranges.oop: .*'AKx'"),
         ({"rivr": {}}, "Did you mean 'river'"),
         ({"river": {"bets": "a"}}, "river: .*Did you mean 'bet'"),
         ({"river": {"bet": "-50%"}}, "river: .*negative"),
