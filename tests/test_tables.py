@@ -96,3 +96,19 @@ def test_bad_tables(tmp_path, rows, message):
     (tmp_path / "plan.csv").write_text(f"player,information_set,action,probability\n{rows}")
     with refused(message):
         cp.read_strategy("kuhn", tmp_path / "plan.csv")
+
+
+def test_nan_in_json_matters_only_as_a_probability(tmp_path):
+    path = tmp_path / "table.json"
+    text = '[{{"player": 0, "information_set": "J", "action": "bet", "probability": {}, {}}}]'
+    path.write_text(text.format(1, '"value": NaN'))
+    with pytest.warns(cp.CounterplayWarning, match="uniform"):
+        from_file = cp.evaluate("kuhn", path)
+    with pytest.warns(cp.CounterplayWarning, match="uniform"):
+        assert from_file.values == cp.evaluate("kuhn", {0: {"J": {"bet": 1}}}).values
+    path.write_text(text.format("NaN", '"value": 0'))
+    with pytest.raises(cp.CounterplayError, match="row 1: the probability is nan"):
+        cp.evaluate("kuhn", path)
+    path.write_text(text.format(1, '"probability": 0.5'))
+    with pytest.raises(cp.CounterplayError, match="'probability' is given twice"):
+        cp.evaluate("kuhn", path)

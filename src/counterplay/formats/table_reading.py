@@ -41,8 +41,9 @@ def parse_records(rows: list[Any], name: str) -> Rows:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     mapping: dict[str, Any] = {}
     for key, value in pairs:
-        if mapping.setdefault(key, value) != value:
+        if key in mapping and mapping[key] != value:
             raise ValueError(f"{shorten(key)!r} is given twice")
+        mapping[key] = value
     return mapping
 
 
