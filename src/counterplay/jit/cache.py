@@ -1,4 +1,4 @@
-"""A disk cache for kernels that notices an edit to any source file of the package.
+"""A disk cache for kernels that notices an edit to any source file that they depend on.
 
 Numba's own cache watches only the file that a kernel stands in, so it serves stale code after a
 change to something that the kernel calls. It also keeps an index of numbered slots, which a failed
@@ -7,12 +7,11 @@ all that it depends on, which appears whole or not at all.
 """
 
 import contextlib
-import functools
 import hashlib
 import os
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +19,12 @@ import llvmlite
 import numba
 import numpy as np
 import platformdirs
-from numba.core import caching, compiler, config, serialize
+from numba.core import caching, compiler, config, serialize, types
 from numba.core.registry import cpu_target
 
 from counterplay.jit.emitting import Context, Signature
+from counterplay.jit.sources import digest_of, digest_of_package
 from counterplay.writing import replacing
-
-_PACKAGE = Path(__file__).parent.parent
-_LAYERS_WITH_KERNELS = ("jit", "model", "rules", "forms", "poker", "games", "engines", "analysis")
 
 
 def cache_folder() -> Path:
@@ -36,30 +33,33 @@ def cache_folder() -> Path:
 
 
 def kernel_folder() -> Path:
-    """Give the folder for the kernels of these very sources."""
-    return cache_folder() / "kernels" / _source_digest()
-
-
-@functools.cache
-def _source_digest() -> str:
+    """Give the folder for the kernels of these versions of Python and Numba."""
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
     digest = hashlib.sha256(repr((config.BOUNDSCHECK, versions)).encode())
-    for layer in _LAYERS_WITH_KERNELS:
-        for source in sorted((_PACKAGE / layer).rglob("*.py")):
-            digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+    return cache_folder() / "kernels" / digest.hexdigest()[:16]
+
+
+def _modules_in(kind: Any) -> Iterator[str]:
+    """Give the modules of the NamedTuples in a type. They say what `specialise` compiles in."""
+    if isinstance(kind, types.BaseNamedTuple):
+        yield kind.instance_class.__module__
+    if isinstance(kind, tuple | types.BaseTuple):
+        for part in kind:
+            yield from _modules_in(part)
 
 
 class KernelCache(caching.NullCache):  # type: ignore[misc]
     """Keeps one function's machine code. Without a usable entry, it is simply compiled."""
 
     def __init__(self, function: Any, key: str = "") -> None:
-        """`key` stands for whatever `function` takes from its enclosing scope."""
-        self._name = function.__module__, function.__qualname__, key
+        """`key` stands for what `function` takes from its enclosing scope, in any module."""
+        sources = digest_of_package() if key else digest_of(function.__module__)
+        self._name = function.__module__, function.__qualname__, key, sources
         self._folder = kernel_folder()
 
     def _entry(self, signature: Signature, codegen: Any) -> tuple[Any, Path]:
-        key = self._name, signature, codegen.magic_tuple()
+        of_types = sorted(set(map(digest_of, _modules_in(signature))))
+        key = self._name, signature, of_types, codegen.magic_tuple()
         return key, self._folder / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
 
     def load_overload(self, signature: Signature, context: Context) -> Any:

@@ -68,6 +68,8 @@ def specialise(generic: Callable[..., Any], kind: type) -> Callable[[Function], 
     """
 
     def register(function: Function) -> Function:
+        assert function.__module__ == kind.__module__, "the cache finds its source by `kind`"
+
         def select(first: Any, *_rest: Any) -> Any:
             return function if getattr(first, "instance_class", None) is kind else None
 

@@ -17,6 +17,7 @@ from counterplay.forms.graph.view_automaton import DifferentOptionsError, automa
 from counterplay.forms.listed.builder import MAX_HISTORIES, too_large
 from counterplay.forms.listed.tree import Tree
 from counterplay.jit.cache import kernel_folder
+from counterplay.jit.sources import digest_of_package
 from counterplay.model.names import spell
 from counterplay.rules.estimate import Census, check_that_it_ends, estimate_histories
 from counterplay.rules.function import Rules, different_options, moves, seen_by
@@ -65,8 +66,9 @@ def graph_of(rules: Rules, max_histories: int, check: bool = False) -> StateGrap
 
 
 def _record_of_pass(rules: Rules) -> Path:
-    """A built-in changes only with the package, so its check is kept as long as the kernels are."""
-    return kernel_folder() / f"checked-{hashlib.sha256(rules.name.encode()).hexdigest()[:32]}"
+    """A built-in changes only with the package, so its check is kept until that changes."""
+    digest = hashlib.sha256(f"{digest_of_package()} {rules.name}".encode())
+    return kernel_folder() / f"checked-{digest.hexdigest()[:32]}"
 
 
 def _passed_before(rules: Rules) -> bool:
