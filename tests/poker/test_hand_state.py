@@ -1,4 +1,4 @@
-"""The state of a hand against PokerKit, on legal moves and payoffs."""
+"""The state of a hand against PokerKit, wherever that plays by the rules of card rooms."""
 
 import random
 import warnings
@@ -14,6 +14,7 @@ from pokerkit import (
     State,
     Street,
 )
+from pytest import approx
 
 from counterplay.poker.cards.hand_ranks import strengths
 from counterplay.poker.cards.notation import CARD_NAMES, HAND_OF, name_cards
@@ -37,6 +38,7 @@ BY_HAND = (Automation.HOLE_DEALING, Automation.BOARD_DEALING, Automation.CARD_BU
 def random_table(luck):
     seats = luck.randint(2, 9)
     stacks = [luck.randint(1, luck.choice([8, 40, 40, 400])) for _ in range(seats)]
+    stacks = [stacks[0]] * seats if luck.random() < 0.4 else stacks
     blinds = [2, 4, 8][: luck.choice([2, 2, 3]) if seats > 2 else 2]
     antes = luck.choice([{}, {}, {"ante": 1}, {"ante": 3}, {"big_blind_ante": 4}])
     return {"stacks": stacks, "blinds": blinds, "limit": luck.random() < 0.25} | antes
@@ -72,10 +74,17 @@ def pokerkit_state(order, stacks, blinds, limit, ante=0, big_blind_ante=0):
     )
 
 
+def plays_as_card_rooms(rules, table):
+    """No straddle, and stacks so alike and so deep that no blind, bet or raise can be short."""
+    return len(table["blinds"]) == 2 and len(set(rules.stacks)) == 1 and rules.stacks[0] > 8
+
+
 def play_both(seed):
     luck = random.Random(seed)
     table = random_table(luck)
     rules = before_the_flop(**table)
+    if not plays_as_card_rooms(rules, table):  # then it checks the rules of stored runs
+        rules = before_the_flop(**table, as_pokerkit=True)
     seats = len(rules.stacks)
     order = [(rules.later_first_seat + step) % seats for step in range(seats)]
     theirs = pokerkit_state(order, **table)
@@ -116,7 +125,9 @@ def play_both(seed):
         deal_the_board()
     assert not theirs.status
     net = payoffs(rules, ours, strengths(board, [HAND_OF[tuple(hand)] for hand in hands]).tolist())
-    assert [net[seat] for seat in order] == theirs.payoffs
+    odd_chips = 0 if rules.as_pokerkit else seats - 1
+    assert [net[seat] for seat in order] == approx(theirs.payoffs, abs=odd_chips)
+    assert sum(net) == approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -146,5 +157,5 @@ def test_side_pots():
     rules = before_the_flop([10, 30, 100, 100], [1, 2], ante=1)
     end = played(rules, 9, 29, 99, FOLD)
     assert payoffs(rules, end, [3, 2, 1, 9]) == [33 - 10, 40 - 30, 70 - 100, -3]
-    assert payoffs(rules, end, [3, 3, 1, 9]) == [17 - 10, 16 + 40 - 30, 70 - 100, -3]
+    assert payoffs(rules, end, [3, 3, 1, 9]) == [16.5 - 10, 16.5 + 40 - 30, 70 - 100, -3]
     assert [uncalled_bet(rules, end, seat) for seat in range(4)] == [0, 0, 70, 0]

@@ -1,7 +1,9 @@
 """The container of a run file: NumPy's .npz with a JSON manifest. It holds data, never code."""
 
+import json
 import math
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -15,7 +17,7 @@ from counterplay.model.storage import Arrays, Cells, pack_json, unpack_json
 from counterplay.writing import PathLike, check_writable, replacing
 
 FORMAT = "counterplay-run"
-VERSION = 3
+VERSION = 4
 _OTHER_SUFFIXES = (".csv", ".json", ".efg", ".nfg", ".toml", ".py", ".html", ".xlsx")
 _STREAMED = ("regrets.npy", "sums.npy", "guide.npy")
 _CHUNK = 1 << 20  # bytes
@@ -116,9 +118,20 @@ def read_archive(path: PathLike) -> tuple[dict[str, Any], Arrays]:
 
 
 def _upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
-    if manifest["version"] == 1 and manifest["game"]["spot"] is not None:
-        manifest["game"]["spot"].setdefault("chip", 1)  # whatever the pot, sizes were whole
+    """Spell out what an earlier format took for granted, so that a spot keeps its tree."""
+    game = manifest["game"]
+    if manifest["version"] == 1 and game["spot"] is not None:
+        game["spot"].setdefault("chip", 1)  # whatever the pot, sizes were whole
+    if manifest["version"] <= 3 and game["spot"] is not None:
+        game["spot"] = with_commas_apart(game["spot"])
+        if game["form"] == "seated":
+            game["spot"]["rules"] = "pokerkit"
     return manifest
+
+
+def with_commas_apart(spot: dict[str, Any]) -> dict[str, Any]:
+    """A comma between digits always parted two sizes or hands. Now it may be refused as unclear."""
+    return json.loads(re.sub(r"(?<=\d),(?=\d)", ", ", json.dumps(spot)))
 
 
 class _Member(Cells):

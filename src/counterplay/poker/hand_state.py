@@ -5,7 +5,8 @@ it is a plain tuple with functions beside it, and has no methods. It knows no ca
 
 An action is FOLD, CALL (which is also a check), or the total for the street to bet or raise to.
 Seats count from 0, in the order in which they act on the first street. Amounts are whole chips;
-only a spot whose stack is no whole number of them has fractions.
+only a spot whose stack is no whole number of them has fractions. The rules are those of card rooms,
+as docs/seats.md lists them.
 """
 
 from collections.abc import Sequence
@@ -38,6 +39,8 @@ class BettingRules(NamedTuple):
     first_street: int
     first_seat: int  # to act on the first street
     later_first_seat: int  # and on the later ones
+    least_bet: int  # where the big blind is less
+    as_pokerkit: bool  # where it differs from card rooms; runs of format 3 were solved so
 
     @property
     def first_pot(self) -> float:
@@ -53,7 +56,7 @@ class HandState(NamedTuple):
     put_in: BySeat  # on all streets so far, without antes
     earlier: int  # what it cost to stay in on the earlier streets
     faced: int  # the highest bet on this street
-    largest_raise: int  # the most by which a bet or raise on this street has added to it
+    largest_raise: int  # the most that a blind, bet or raise on this street has added to it
     raises: int  # bets and raises on this street
     acted: int  # a bit for each seat that has moved on this street
     folded: int  # and for each that has folded
@@ -68,9 +71,8 @@ def heads_up(
     blinds = big_blind // 2, big_blind
     none = 0, 0
     later_first_seat = 1 if big_blind else 0
-    return BettingRules(
-        stacks, blinds, none, none, pot, big_blind, limit, first_street, 0, later_first_seat
-    )
+    seating = stacks, blinds, none, none, pot, big_blind, limit, first_street, 0, later_first_seat
+    return BettingRules(*seating, 1, False)
 
 
 def before_the_flop(
@@ -79,15 +81,17 @@ def before_the_flop(
     ante: int = 0,
     big_blind_ante: int = 0,
     limit: bool = False,
+    as_pokerkit: bool = False,
 ) -> BettingRules:
     """Seat a table whose last two seats post the blinds. A third blind is seat 0's straddle.
 
-    Antes are paid first. Whoever cannot pay in full posts what they have.
+    A short stack pays its own ante first, then its blind, and last the big blind's ante.
     """
     seats = len(stacks)
     small, big, *straddle = blinds
     antes = [min(ante, stack) for stack in stacks]
-    dead_antes = [0] * (seats - 1) + [min(big_blind_ante, stacks[-1] - antes[-1])]
+    spare = stacks[-1] - antes[-1] - (0 if as_pokerkit else big)
+    dead_antes = [0] * (seats - 1) + [min(big_blind_ante, max(spare, 0))]
     left = [
         stack - paid - dead for stack, paid, dead in zip(stacks, antes, dead_antes, strict=True)
     ]
@@ -103,23 +107,30 @@ def before_the_flop(
         first_street=PREFLOP,
         first_seat=len(straddle),
         later_first_seat=1 if seats == 2 else seats - 2,  # heads-up, the small blind has the button
+        least_bet=1,
+        as_pokerkit=as_pokerkit,
     )
 
 
-def after_the_flop(stacks: Sequence[int], pot: float, street: int) -> BettingRules:
+def after_the_flop(
+    stacks: Sequence[int], pot: float, street: int, least_bet: int = 1, as_pokerkit: bool = False
+) -> BettingRules:
     """Seat the players who begin a later street, in their order of action."""
     none = (0,) * len(stacks)
-    return BettingRules(tuple(stacks), none, none, none, pot, 0, False, street, 0, 0)
+    return BettingRules(
+        tuple(stacks), none, none, none, pot, 0, False, street, 0, 0, least_bet, as_pokerkit
+    )
 
 
 @helper
 def first_state(rules: BettingRules) -> HandState:
-    """Post the blinds."""
-    faced = 0
+    """Post the blinds. The largest counts as the first bet, and a short big blind as whole."""
+    faced = 0 if rules.as_pokerkit else rules.big_blind
     for blind in rules.blinds:
         faced = max(faced, blind)
 
-    posted = HandState(rules.first_street, NOBODY, rules.blinds, 0, faced, 0, 0, 0, 0)
+    first_bet = 0 if rules.as_pokerkit else faced
+    posted = HandState(rules.first_street, NOBODY, rules.blinds, 0, faced, first_bet, 0, 0, 0)
     return _pass_the_turn(rules, posted, rules.first_seat)
 
 
@@ -148,12 +159,16 @@ def _pass_the_turn(rules: BettingRules, state: HandState, start: int) -> HandSta
     seats = len(put_in)
     in_hand = 0
     with_chips = 0
+    most = 0
     for seat in range(seats):
+        most = max(most, put_in[seat])
         if not folded >> seat & 1:
             in_hand += 1
             with_chips += put_in[seat] < rules.stacks[seat]
     if in_hand == 1:
         return state
+    if with_chips <= 1:  # the rest of a short big blind could not be matched by anyone
+        faced = most - earlier
 
     for step in range(seats):
         seat = (start + step) % seats
@@ -180,9 +195,11 @@ def _can_bet(rules: BettingRules, state: HandState, seat: int) -> bool:
 
 
 @helper
-def _least_bet(rules: BettingRules, street: int) -> int:
-    doubled = rules.limit and street >= TURN
-    return max(2 * rules.big_blind if doubled else rules.big_blind, 1)
+def _full_raise(rules: BettingRules, state: HandState) -> int:
+    """Give the least that a bet or raise must add, unless it is all in."""
+    doubled = rules.limit and state.street >= TURN
+    least_bet = max(2 * rules.big_blind if doubled else rules.big_blind, rules.least_bet)
+    return max(state.largest_raise, least_bet)
 
 
 @helper
@@ -249,12 +266,13 @@ def all_in_total(rules: BettingRules, state: HandState) -> int:
 def can_raise(rules: BettingRules, state: HandState) -> bool:
     """Tell whether the player to act may bet or raise.
 
-    An all-in for less than the raise before it does not reopen the betting: whoever has moved
-    already may raise again only if they face at least that much in all.
+    An all-in for less than a full raise does not reopen the betting: whoever has moved already may
+    raise again only if they face at least that much in all.
     """
     capped = rules.limit and state.raises + (state.street == PREFLOP) >= _LIMIT_CAP
     has_moved = state.acted >> state.player & 1 == 1
-    closed = has_moved and state.faced - own_bet(state) < state.largest_raise
+    reopening = state.largest_raise if rules.as_pokerkit else _full_raise(rules, state)
+    closed = has_moved and state.faced - own_bet(state) < reopening
     return not capped and not closed and all_in_total(rules, state) > state.faced
 
 
@@ -262,8 +280,7 @@ def can_raise(rules: BettingRules, state: HandState) -> bool:
 def raise_bounds(rules: BettingRules, state: HandState) -> tuple[int, int]:
     """Give the least and the greatest total to raise to, where `can_raise`."""
     behind = rules.stacks[state.player] - state.earlier
-    full_raise = max(state.largest_raise, _least_bet(rules, state.street))
-    least = min(state.faced + full_raise, behind)
+    least = min(state.faced + _full_raise(rules, state), behind)
     return least, least if rules.limit else behind
 
 

@@ -48,16 +48,17 @@ def _best_hands(rules: BettingRules, state: HandState, strengths: PerSeat, level
 
 @helper
 def _split(rules: BettingRules, amount: int, winners: int, won: PerSeat) -> None:
-    """Odd chips go to the first winner after the button."""
+    """Share a pot evenly. A real odd chip would make values hang on the size of a chip."""
     seats = len(rules.stacks)
     count = 0
     for seat in range(seats):
         count += winners >> seat & 1
-    odd = amount % count
+    odd = amount % count if rules.as_pokerkit else 0  # for the first winner after the button
+    share = (amount - odd) / count
     for step in range(seats):
         seat = (rules.later_first_seat + step) % seats
         if winners >> seat & 1:
-            won[seat] += amount // count + odd
+            won[seat] += share + odd
             odd = 0
 
 
@@ -90,8 +91,8 @@ def share_out(rules: BettingRules, state: HandState, strengths: PerSeat, won: Pe
         winners = next_winners
 
 
-def payoffs(rules: BettingRules, state: HandState, strengths: Sequence[int]) -> list[int]:
+def payoffs(rules: BettingRules, state: HandState, strengths: Sequence[int]) -> list[float]:
     """Give each seat's net winnings."""
-    net = [-paid_by(rules, state, seat) for seat in range(len(state.put_in))]
+    net = [-float(paid_by(rules, state, seat)) for seat in range(len(state.put_in))]
     share_out(rules, state, strengths, net)
     return net

@@ -25,6 +25,12 @@ MOST_RAISES = 30  # on one street
 NUMBER = r"(?:\d{1,12}(?:\.\d{0,12})?|\.\d{1,12})"
 _LEAST_BARE = 5  # a bare number from here on is a percentage
 _SIZE = re.compile(rf"({NUMBER})(%|x|c|bb)?|a|all-?in", re.ASCII)
+# `2,25x`, `33,5` and `12,500c` may be one size, but `33,75`, `50,3x` and `33,2e` can only be two.
+_DECIMAL_COMMA = re.compile(
+    r"""(?<![\d.]) (?: [0-4],\d++(?![.e]) | \d,\d++x
+                    | \d++, (?: \d(?![\d.xe]) | 0\d++ | \d++\ ?(?:c|bb) ) )""",
+    re.VERBOSE,
+)
 _UNITS = {"%": PER_CENT, "x": MULTIPLE, "c": CHIPS, "bb": BIG_BLINDS}
 Amount = Any  # a Fraction, so that halves round exactly; a float where kernels must agree
 
@@ -41,6 +47,11 @@ ALL_IN = Size(ALL_CHIPS, CHIPS)
 
 def size_words(text: str) -> list[str]:
     """Split a menu like `33%, 75% a` into its sizes."""
+    if both := _DECIMAL_COMMA.search(text.lower()):
+        raise CounterplayError(
+            f"{shorten(both[0], 40)!r} may have a decimal comma, or be two sizes. Use a point, "
+            "leave out a thousands' comma, or put a space after the comma."
+        )
     joined = re.sub(r"\s+(?=%|bb\b)", "", text.lower())
     words = joined.replace(",", " ").replace(";", " ").split()
     if len(words) > MOST_SIZES:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from counterplay.errors import CounterplayError, CounterplayWarning
-from counterplay.formats.archive import check_run_path, manifest_of
+from counterplay.formats.archive import check_run_path, manifest_of, with_commas_apart
 from counterplay.formats.sheets import Record, parse_number, read_sheet
 from counterplay.formats.table_writing import write_csv
 from counterplay.formats.text_files import read_text
@@ -23,7 +23,8 @@ Row = dict[str, Any]
 
 SUMMARY = "summary.csv"
 FIRST_COLUMNS = ("name", "weight", "status", "error")
-_ADDED_TO_A_SPOT = ("chip", "merge_suits")  # by an upgrade, and by a lock that tells suits apart
+# By the upgrades of run files, and by a lock that tells suits apart.
+_ADDED_TO_A_SPOT = ("chip", "rules", "merge_suits")
 
 
 class ItemFiles:
@@ -133,7 +134,8 @@ def _summary_rows(folder: Path) -> Iterator[Record]:
 
 
 def _as_given(spec: Row) -> Row:
-    return {key: value for key, value in spec.items() if key not in _ADDED_TO_A_SPOT}
+    given = {key: value for key, value in spec.items() if key not in _ADDED_TO_A_SPOT}
+    return with_commas_apart(given)
 
 
 def _run_digest(manifest: Row) -> str:

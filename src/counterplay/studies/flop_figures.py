@@ -12,6 +12,7 @@ import numpy as np
 
 from counterplay.errors import CounterplayError
 from counterplay.formats.archive import manifest_of
+from counterplay.jit.sources import digest_of_package
 from counterplay.model.strategy import Strategy
 from counterplay.poker.cards.hand_classes import DRAWS, FINER, MADE, Selection
 from counterplay.poker.cards.table_cache import kept
@@ -19,7 +20,6 @@ from counterplay.poker.line_words import ANY_CARD
 from counterplay.poker.spots.spot_position import Range, SpotPosition
 from counterplay.runs.run_file import open_result
 from counterplay.studies.spot_tables import over_cards, spot_position
-from counterplay.version import VERSION
 
 CLASSES = tuple(name for whole in (*MADE, *DRAWS) for name in (whole, *FINER.get(whole, ())))
 _USUAL_GROUPS = "any", *CLASSES
@@ -73,7 +73,7 @@ def _of_the_actor(position: SpotPosition) -> list[BoardFigures]:
 def _kept(
     run: Path, question: list[object], work_out: Callable[[], list[BoardFigures]]
 ) -> list[BoardFigures]:
-    asked = json.dumps([VERSION, manifest_of(run), *question])
+    asked = json.dumps([digest_of_package(), manifest_of(run), *question])
 
     def as_array() -> list[np.ndarray]:
         return [np.frombuffer(json.dumps(work_out()).encode(), np.uint8)]

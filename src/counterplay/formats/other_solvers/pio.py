@@ -269,10 +269,9 @@ def _numbers(value: str) -> list[float]:
 
 
 def _menu(value: str) -> list[str]:
-    # `2,5x` and `33,5` may be one size, but `50,3x` and `33,2e` can only be two.
-    if re.search(r"(?<![\d.])\d,\d(?![\de])|\d,\d(?![\d.xe])", value.lower()):
-        raise CounterplayError(f"{shorten(value, 40)!r} may have a decimal comma. Use a point.")
-    words = re.findall(r"[^\s,;]+", value.lower())
+    from counterplay.poker.sizes import size_words  # Numba takes a moment to load
+
+    words = size_words(value)
     return [f"{word}%" if re.fullmatch(r"(\d*e)?[\d.]+", word) else word for word in words]
 
 

@@ -180,11 +180,11 @@ def _entries(text: str) -> Iterator[tuple[str, float | _Bare]]:
                 f"Cannot read the range from {text[position : position + 30]!r} on."
             )
         position = token.end()
-        if token["weight"] == "0" and re.match(
-            r"(?i),\d+(?![\dtjqkacdhso:+-])", text[position : position + 30]
-        ):
+        decimals = r"(?i),\d+(?![\dtjqkacdhso:+-])" if token["weight"] == "0" else r",\d+%"
+        if str(token["weight"]).isdecimal() and re.match(decimals, text[position : position + 30]):
             raise CounterplayError(
-                f"The weight of {token['hands']} has a decimal comma. Write it with a point."
+                f"The weight of {token['hands']} has a decimal comma. Write it with a point, or "
+                "put a space after the comma."
             )
         if opening:
             group, closer = (

@@ -25,6 +25,7 @@ from counterplay.poker.spots.key_values import (
     as_text,
     checked,
     listed,
+    one_of,
     read_by,
 )
 from counterplay.poker.spots.spot_keys import (
@@ -98,6 +99,7 @@ class SeatedKeys(TreeKeys):
     seats: Annotated[int | None, _count(2, MOST_SEATS)] = None
     stack: Annotated[list[Fraction], read_by(_stacks)]
     buckets: Annotated[int, _count(1, 240)] = 48
+    rules: Annotated[str, one_of("card_room", "pokerkit")] = "card_room"
     ranges: Any = None
     flop: Any = None
     turn: Any = None

@@ -1,5 +1,6 @@
 """A seated spot's rules of betting, and the actions that its keys offer at each decision."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -79,13 +80,16 @@ class SeatMenus(Menus):
     def _rules(self) -> BettingRules:
         keys = self.keys
         stacks = [int(stack / self.chip) for stack in self.stacks]
+        as_pokerkit = keys.rules == "pokerkit"
         if isinstance(keys, MultiwayKeys):
-            return after_the_flop(stacks, int(keys.pot / self.chip), FLOP + len(keys.board) - 3)
+            street = FLOP + len(keys.board) - 3
+            least_bet = 1 if as_pokerkit else max(math.ceil((keys.min_bet or 0) / self.chip), 1)
+            return after_the_flop(stacks, int(keys.pot / self.chip), street, least_bet, as_pokerkit)
         if len(keys.blinds) > len(stacks):
             raise SpotKeyError(("blinds",), "A straddle needs three seats or more.")
         blinds = [int(blind / self.chip) for blind in keys.blinds]
         ante, big_blind_ante = (int((a or 0) / self.chip) for a in (keys.ante, keys.big_blind_ante))
-        return before_the_flop(stacks, blinds, ante, big_blind_ante)
+        return before_the_flop(stacks, blinds, ante, big_blind_ante, as_pokerkit=as_pokerkit)
 
     def actions(self, state: HandState) -> list[int]:
         if self.pushes_or_folds:

@@ -234,11 +234,15 @@ class _SeatedFacts:
         game = self._form.game
         terms = game.terms
         icm = self._form.menus.keys.icm
-        described = [
-            ["seated", game.tree.digest, terms.rules, game.cards.board, game.cards.ranges.tolist()],
+        # The last two rules show in the tree, so a table that they leave alone keeps its digest.
+        seating = terms.rules[:-2]
+        described: list[object] = [
+            ["seated", game.tree.digest, seating, game.cards.board, game.cards.ranges.tolist()],
             [terms.chip, terms.rake, terms.rake and str(terms.rake_cap), icm and icm.model_dump()],
             game.bets_later and game.buckets.identity,
         ]
+        if (to_call := game.tree.root.state.faced) > max(terms.rules.blinds):
+            described.append(to_call)
         return hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
 

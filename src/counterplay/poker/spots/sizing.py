@@ -80,6 +80,8 @@ class Sizing:
             total = most if exact >= most else min(max(rounded, least), most)
             within_bounds = min(max(exact, least if least > 1 else 0), most)
             self._check_rounding(state, within_bounds, total, wanted)
+            if rounded < least < most and least > 1:
+                self._note_too_small(state, exact, total)
         return sorted({most if self._commits(state, total, most) else total for total in wanted})
 
     def _plain(self, state: HandState, sizes: list[SpotSize]) -> Iterator[Size]:
@@ -129,3 +131,11 @@ class Sizing:
                 "merged" if other != exact else "moved",
                 f"Rounding turns {sizes} into {label}. A smaller `chip` avoids that.",
             )
+
+    def _note_too_small(self, state: HandState, exact: Amount, total: int) -> None:
+        label = PokerNotation(self._rules, self._chip).label(state, total)
+        self.remarks.setdefault(
+            "too small",
+            f"A size of {float(exact * self._chip):.4g} is below the least legal amount, so it is "
+            f"moved to {label}.",
+        )

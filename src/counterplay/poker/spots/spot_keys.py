@@ -77,7 +77,7 @@ def _size(word: str, raising: bool) -> SpotSize:
 
 def as_sizes(value: object, raising: bool) -> list[SpotSize]:
     """Read a menu of sizes."""
-    text = as_text([str(part) if is_number(part) else part for part in listed(value)])
+    text = " ".join(str(part) if is_number(part) else as_text(part) for part in listed(value))
     return [_size(word, raising) for word in size_words(text)]
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from counterplay.jit.kernels import Floats
+from counterplay.jit.sources import digest_of_package
 from counterplay.poker.cards.notation import HANDS
 from counterplay.poker.cards.table_cache import kept
 from counterplay.poker.spots.spot_position import SpotPosition
-from counterplay.version import VERSION
 
 RARE = 0.01  # of a range: what takes a move less often says little about the hands that take it
 
@@ -46,7 +46,7 @@ def advice_at(position: SpotPosition, big_blind: float, error: float) -> Advice:
 
 def kept_advice(question: object, solve: Callable[[], list[Advice]]) -> list[Advice]:
     """Fetch the advice for a question from the cache, or work it out and keep it."""
-    name = hashlib.sha256(json.dumps([VERSION, question]).encode()).hexdigest()[:32]
+    name = hashlib.sha256(json.dumps([digest_of_package(), question]).encode()).hexdigest()[:32]
     arrays = kept(name, lambda: [np.array(part) for each in solve() for part in each], "reviews")
     parts = (arrays[at : at + len(Advice._fields)] for at in range(0, len(arrays), 4))
     return [Advice(a.tolist(), strategy, values, float(e)) for a, strategy, values, e in parts]
