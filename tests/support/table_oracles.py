@@ -14,6 +14,17 @@ from counterplay.poker.hand_state import BOARD_SIZES
 from counterplay.poker.side_pots import payoffs
 
 
+def every_deal(ranges):
+    """[deals, seats] all hands that can be held together, and [deals] their weights."""
+    hands = np.zeros((1, 0), int)
+    for own in ranges:
+        out = HAND_MASKS[hands].sum(axis=1)
+        held = np.flatnonzero(own)
+        deal, hand = np.nonzero(out[:, None] & HAND_MASKS[held] == 0)
+        hands = np.column_stack([hands[deal], held[hand]])
+    return hands, np.prod([own[hands[:, seat]] for seat, own in enumerate(ranges)], axis=0)
+
+
 def harville(stacks, prizes):
     """By every order of finishing."""
     equity = [0.0] * len(stacks)

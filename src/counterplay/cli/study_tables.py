@@ -56,7 +56,12 @@ def print_facts(position: "SpotPosition") -> None:
 
 def _print_doubts(position: "SeatedPosition") -> None:
     if position.values_ci95 is not None:
-        print_line(f"Values are sampled: one hand's is good to ±{number(position.values_ci95, 2)}.")
+        own = "" if position.player is None else f" and {position.seats[position.player]}'s hands"
+        values, others = (number(m, 2) for m in (position.values_ci95, position.others_ci95))
+        print_line(
+            f"Values are sampled: whole ranges{own} are good to ±{values}, other hands to "
+            f"±{others}, and equities to ±{position.equity_ci95 or 0:.1%}."
+        )
     if position.bucketed:
         print_line(
             "Here hands of one bucket play alike on all boards. For real cards: "

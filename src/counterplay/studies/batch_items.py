@@ -109,8 +109,9 @@ def _on_boards(file: SpotFile, boards: PathLike | Iterable[str] | int) -> list[I
         if odd := [board for board in weights if len(board) != 2 * length]:
             message = f"{odd[0]} begins on another street than {file.path}, whose sizes it takes."
             warnings.warn(message, CounterplayWarning, stacklevel=4)
+    all_deals = weight_of_deals(ranges) if len(ranges) > 2 else 1.0
     return [
-        Item(board, weight, file, board, _deals_left(ranges, _cards_in(board)))
+        Item(board, weight, file, board, _deals_left(ranges, _cards_in(board), all_deals))
         for board, weight in weights.items()
     ]
 
@@ -126,10 +127,10 @@ def _ranges_in(spec: dict[str, Any]) -> Floats:
     return ranges_of(keys.ranges, names_of(keys), [])
 
 
-def _deals_left(ranges: Floats, board: list[int]) -> float:
+def _deals_left(ranges: Floats, board: list[int], all_deals: float) -> float:
     if len(ranges) == 2:
         return card_removal(ranges, board)
-    return weight_of_deals(ranges * ~HOLDS[board].any(axis=0)) / weight_of_deals(ranges)
+    return weight_of_deals(ranges * ~HOLDS[board].any(axis=0)) / (all_deals or 1)
 
 
 def _cards_in(board: str) -> list[int]:

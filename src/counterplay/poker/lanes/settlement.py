@@ -1,6 +1,6 @@
 """What the end of a hand is worth to a seat: chips less the rake, or their equity in a tournament.
 
-Side pots, odd chips and ICM cost far more than a step of a walk. But a payoff depends only on the
+Side pots and ICM cost far more than a step of a walk. But a payoff depends only on the
 ending and on the order of the hands, so each is worked out once, and then found in a memo.
 """
 

@@ -1,5 +1,7 @@
 """Equity of range against range: each hand's share of the pot if all were shown down now."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from counterplay.jit.kernels import Floats
@@ -8,20 +10,26 @@ from counterplay.poker.cards.preflop import class_meetings, class_net_wins
 from counterplay.poker.hand_state import CALL, FOLD, PREFLOP, HandState, after_the_flop
 from counterplay.poker.lanes.lane_cards import LaneCards
 from counterplay.poker.lanes.lane_game import LaneGame
+from counterplay.poker.lanes.lane_samples import BATCHES, sample_lanes
 from counterplay.poker.lanes.lane_tables import NO_TABLE, LaneTables
 from counterplay.poker.lanes.seat_tree import SeatTree
 from counterplay.poker.lanes.settlement import PayTerms
 from counterplay.poker.lanes.tree_growth import Grower, Menus
 
-_POT = 2520  # any number of winners shares it without an odd chip
-_DEALS_AT_ONCE = 4096
+
+class LaneEquities(NamedTuple):
+    """One seat's equities."""
+
+    equity: Floats  # [lanes]
+    weights: Floats  # [lanes] with which they were dealt
+    margin: Floats  # [lanes] at 95%
 
 
 class _CheckDown(Menus):
     bets_later = False
 
     def __init__(self, seats: int, in_hand: list[int]) -> None:
-        self.rules = after_the_flop([1] * seats, _POT, PREFLOP)
+        self.rules = after_the_flop([1] * seats, 1, PREFLOP)
         self._in_hand = in_hand
 
     def actions(self, state: HandState) -> list[int]:
@@ -30,11 +38,8 @@ class _CheckDown(Menus):
 
 def lane_equities(
     cards: LaneCards, ranges: Floats, in_hand: list[int], deals: int
-) -> dict[int, tuple[Floats, Floats]]:
-    """Give each seat's equity by lane, and the weights with which its lanes were dealt.
-
-    For two seats with whole classes before the flop, they are exact.
-    """
+) -> dict[int, LaneEquities]:
+    """Give each seat's equities; for two seats with whole classes before the flop, exactly."""
     if cards.by_class and len(ranges) == len(in_hand) == 2:
         return {seat: _of_classes(cards, ranges[1 - seat]) for seat in in_hand}
     menus = _CheckDown(len(ranges), in_hand)
@@ -43,20 +48,35 @@ def lane_equities(
     walk = game.new_walk(tables, game.dealer(ranges=ranges))
     found = {}
     for seat in in_hand:
-        parts = [
-            game.sum_values(walk, seat, [game.tree.root], 0, range(start, start + _DEALS_AT_ONCE))
-            for start in range(0, deals, _DEALS_AT_ONCE)
-        ]
-        weights = sum(weights for _, weights in parts)
-        shares = sum(shares[0] for shares, _ in parts) / np.where(weights > 0, weights, np.nan)
-        found[seat] = np.clip(shares, 0, 1), np.asarray(weights)
+        sample = sample_lanes(game, walk, seat, [game.tree.root], deals // BATCHES)
+        weights = sample.weights.sum(axis=0)[0]
+        found[seat] = LaneEquities(np.clip(sample.mean()[0], 0, 1), weights, sample.margin())
     return found
 
 
-def _of_classes(cards: LaneCards, other: Floats) -> tuple[Floats, Floats]:
+def _of_classes(cards: LaneCards, other: Floats) -> LaneEquities:
     meetings = class_meetings() * other[cards.hands[0]]
     weights = meetings.sum(axis=1)
-    return (1 + (meetings * class_net_wins()).sum(axis=1) / weights) / 2, weights
+    net_wins = (meetings * class_net_wins()).sum(axis=1) / np.where(weights > 0, weights, np.nan)
+    return LaneEquities((1 + net_wins) / 2, weights, np.zeros(len(weights)))
+
+
+def summing_to_one(equities: list[Floats], weights: list[Floats]) -> list[Floats]:
+    """Take off the error by which the seats' sampled equities miss a whole pot.
+
+    Each hand bears it in proportion to its variance, so a sure win or loss stays one.
+    """
+
+    def total(by_seat: list[Floats]) -> float:
+        known = (own * np.isfinite(each) for own, each in zip(weights, by_seat, strict=True))
+        pairs = zip(known, by_seat, strict=True)
+        return sum(own @ np.nan_to_num(each) / (own.sum() or np.nan) for own, each in pairs)
+
+    variances = [equity * (1 - equity) for equity in equities]
+    if not total(variances) > 0:
+        return equities
+    shift = np.clip((1 - total(equities)) / total(variances), -1, 1)
+    return [equity + shift * own for equity, own in zip(equities, variances, strict=True)]
 
 
 def range_equities(cards: LaneCards, deals: int) -> list[float]:
@@ -70,5 +90,5 @@ def range_equities(cards: LaneCards, deals: int) -> list[float]:
         share = float(1 + lead / (first @ class_meetings() @ second)) / 2
         return [share, 1 - share]
     by_lane = lane_equities(cards, cards.ranges, seats, deals).values()
-    shares = np.array([np.nansum(equity * weights) / weights.sum() for equity, weights in by_lane])
+    shares = np.array([np.nansum(own.equity * own.weights) / own.weights.sum() for own in by_lane])
     return (shares / shares.sum()).tolist()

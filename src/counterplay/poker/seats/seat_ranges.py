@@ -1,6 +1,7 @@
 """Every seat's range along a line of a seated spot. Nothing here is sampled."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -19,7 +20,8 @@ RARE = 1e-4  # the probability of a line below which walks come too seldom to le
 _NEVER = 1e-12  # what regret matching leaves of an action that it has dropped is far less
 
 
-class RangesAt(NamedTuple):
+@dataclass(frozen=True)
+class RangesAt:
     """The ranges at one node. Past a move that no hand makes, all are supposed to make it."""
 
     line: SeatLine
@@ -27,16 +29,17 @@ class RangesAt(NamedTuple):
     dealt: Floats  # [seats, 1326] at the start, without what the board blocks
     supposed: Floats  # [seats, 1326] times each hand's own moves
     real: np.ndarray  # [seats] whether any hand has made them all
+    dealt_weight: float  # of all deals from `dealt`
 
     @property
     def reach(self) -> Floats:
         """[seats, 1326] how much of each hand really gets here."""
         return self.supposed * self.real[:, None]
 
-    @property
+    @cached_property
     def probability(self) -> float:
         """That of the line's moves, given its cards."""
-        return min(weight_of_deals(self.reach) / (weight_of_deals(self.dealt) or 1), 1.0)
+        return min(weight_of_deals(self.reach) / (self.dealt_weight or 1), 1.0)
 
     @property
     def status(self) -> str:
@@ -58,7 +61,8 @@ class RangeTracer:
     def start(self, board: list[int]) -> RangesAt:
         """Give the ranges at the root, if `board` will come."""
         dealt = self._game.cards.ranges * ~HOLDS[board].any(axis=0)
-        return RangesAt(self._infosets.lines.root, board, dealt, dealt, dealt.any(axis=1))
+        root = self._infosets.lines.root
+        return RangesAt(root, board, dealt, dealt, dealt.any(axis=1), weight_of_deals(dealt))
 
     def along(self, hand: HandLine) -> RangesAt:
         """Give the ranges at the end of a user's line."""
@@ -93,5 +97,5 @@ class RangeTracer:
                 supposed[seat] = reach
             else:
                 real[seat] = False
-            found[label] = here._replace(line=line, supposed=supposed, real=real)
+            found[label] = replace(here, line=line, supposed=supposed, real=real)
         return found

@@ -11,7 +11,10 @@ from counterplay.poker.spots.spot_position import SpotPosition
 class SeatedPosition(SpotPosition):
     """Before the flop, `hands` are the 169 classes, unless a range tells suits apart."""
 
-    values_ci95: float | None  # for a typical hand's value of an action
+    # The widest 95% margins.
+    values_ci95: float | None  # of the seats' values, and those of the hands of the seat to act
+    others_ci95: float | None  # of the values of the other seats' hands
+    equity_ci95: float | None
     bucketed: bool  # after the first street, where hands of one bucket play alike
 
     def mean(self, names: list[str]) -> dict[str, Any]:
@@ -19,5 +22,5 @@ class SeatedPosition(SpotPosition):
         return super().mean(names) if self.board else Position.mean(self, names)
 
     def facts(self) -> dict[str, Any]:
-        names = ("seats", "folded", "values_ci95", "bucketed")
+        names = ("seats", "folded", "values_ci95", "others_ci95", "equity_ci95", "bucketed")
         return super().facts() | {name: getattr(self, name) for name in names}

@@ -10,13 +10,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from counterplay import progress
 from counterplay.errors import CounterplayError
-from counterplay.jit.kernels import Floats
 from counterplay.model.form import Reader
 from counterplay.model.position import Hand, known
 from counterplay.model.storage import CellTable
@@ -24,11 +23,11 @@ from counterplay.poker.cards.hand_names import CardNames, ClassNames
 from counterplay.poker.cards.notation import CARD_NAMES, name_cards
 from counterplay.poker.hand_line import HandLine
 from counterplay.poker.hand_state import seats_in_hand, to_call
-from counterplay.poker.lanes.first_street_gain import T_95
 from counterplay.poker.lanes.lane_cards import LaneCards
+from counterplay.poker.lanes.lane_samples import BATCHES, LaneSample, no_sample, sample_lanes
 from counterplay.poker.lanes.lane_tables import NO_TABLE, LaneTables
 from counterplay.poker.lanes.seat_tree import TreePlace
-from counterplay.poker.lanes.showdown_shares import lane_equities
+from counterplay.poker.lanes.showdown_shares import LaneEquities, lane_equities, summing_to_one
 from counterplay.poker.seats.card_removal import weight_of_deals, with_card_removal
 from counterplay.poker.seats.seat_infosets import SeatedInfosets
 from counterplay.poker.seats.seat_menus import SeatMenus
@@ -40,9 +39,9 @@ from counterplay.poker.spots.spot_reader import UNSOLVED
 # The work for one seat's values, in nodes times lanes.
 _FOR_THE_ACTOR = 8e8
 _FOR_ANOTHER = 1e8
-_BATCHES = 16
 _BATCH_LIMITS = 128, 16_384  # deals
 _EQUITY_DEALS = 16_384
+_WIDE = 300  # hands in a range
 
 
 class SeatedReader(Reader):
@@ -92,18 +91,6 @@ class SeatedReader(Reader):
         return _UnsampledPlace(self, *self.follow(line)).position()
 
 
-class _Sampled(NamedTuple):
-    """Sums over deals, in payoff units."""
-
-    values: Floats  # [batches, places, lanes]
-    weights: Floats  # [batches, 1, lanes]
-
-    def mean(self, batches: slice = slice(None)) -> Floats:
-        """[places, lanes] NaN for a lane that was never dealt."""
-        weights = self.weights[batches].sum(axis=0)
-        return self.values[batches].sum(axis=0) / np.where(weights > 0, weights, np.nan)
-
-
 class _SeatedPlace:
     """Works out the position of one node."""
 
@@ -122,16 +109,14 @@ class _SeatedPlace:
 
     @cached_property
     def _walk(self) -> Any:
-        dealer = self._game.dealer(True, self._cards, self._here.supposed)
+        # The odds of an all-in count each dead card alone, which is too rough for tight ranges.
+        seats = len(self._here.dealt)
+        by_odds = seats == 2 or np.count_nonzero(self._here.dealt, axis=1).min() >= _WIDE
+        dealer = self._game.dealer(by_odds, self._cards, self._here.supposed)
         return self._game.new_walk(self._reader.tables, dealer)
 
-    @cached_property
-    def _equities(self) -> Any:
+    def _equities(self) -> dict[int, LaneEquities]:
         return lane_equities(self._cards, self._here.supposed, self._in_hand, _EQUITY_DEALS)
-
-    def _equity(self, seat: int) -> Floats:
-        """[lanes]"""
-        return self._equities[seat][0]
 
     def position(self) -> SeatedPosition:
         """Put all the figures together."""
@@ -139,10 +124,17 @@ class _SeatedPlace:
         rules = menus.rules
         state = self._state
         actor = self._actor
-        ranges = tuple(map(self._range, range(len(menus.names))))
+        samples = {seat: self._sample_of(seat) for seat in self._in_hand}
+        equities = self._equities()
+        ranges = [self._range(seat, samples.get(seat)) for seat in range(len(menus.names))]
+        ranges = self._with_equities(ranges, equities)
+        of_hands = {seat: _widest(ranges[seat].margin) for seat in samples}
+        of_seats = [self._margin_of_mean(seat, ranges[seat], samples[seat]) for seat in samples]
         pot = rules.pot + sum(state.put_in)
         status = self._here.status
-        loss = None if actor is None or status == "unreached" else self._loss(ranges[actor])
+        loss = None
+        if actor is not None and status != "unreached":
+            loss = self._loss(ranges[actor], samples[actor])
         pot_worth = self._game.terms.pot_worth * pot / rules.first_pot
         unseen = [name for card, name in enumerate(CARD_NAMES) if card not in self._hand.cards]
         unsolved = np.isfinite(ranges[actor or 0].values).sum(axis=0) == 0
@@ -164,12 +156,14 @@ class _SeatedPlace:
             loss=loss,
             status="unsolved" if (loss or 0) > UNSOLVED * pot_worth else status,
             unsolved_actions=list(compress(self._options, unsolved)),
-            ranges=ranges,
+            ranges=tuple(ranges),
             seats=menus.names,
             folded=tuple(
                 name for seat, name in enumerate(menus.names) if seat not in self._in_hand
             ),
-            values_ci95=None if actor is None else self._margin(),
+            values_ci95=_widest([*of_seats, *(of_hands[s] for s in samples if s == actor)]),
+            others_ci95=_widest([of_hands[seat] for seat in samples if seat != actor]),
+            equity_ci95=_widest([_widest(own.margin) for own in equities.values()]),
             bucketed=actor is not None and state.street != rules.first_street,
         )
 
@@ -177,32 +171,47 @@ class _SeatedPlace:
         start = self._game.cards
         in_deck = 52 - 2 * len(start.ranges) - len(start.board)
         orders = math.perm(in_deck, len(self._hand.cards) - len(start.board))
-        return weight_of_deals(self._here.dealt) / weight_of_deals(start.ranges) / orders
+        return self._here.dealt_weight / weight_of_deals(start.ranges) / orders
 
-    def _sample(self, seat: int, places: list[TreePlace], work: float) -> _Sampled:
+    def _sample_of(self, seat: int) -> LaneSample:
+        """Sample the value of each action of the seat to act, or another seat's value here."""
+        if seat == self._actor:
+            return self._sample(
+                seat, [line.place for line in self._options.values()], _FOR_THE_ACTOR
+            )
+        return self._sample(seat, [self._place], _FOR_ANOTHER)
+
+    def _sample(self, seat: int, places: list[TreePlace], work: float) -> LaneSample:
         progress.report(f"Sampling the values of {self._reader.menus.names[seat]}")
-        game = self._game
         nodes = self._walk.state["nodes"]
         nodes[0] = 0
         trial = _BATCH_LIMITS[0]
-        game.sum_values(self._walk, seat, places, 0, range(trial))
+        self._game.sum_values(self._walk, seat, places, 0, range(trial))
         per_deal = (nodes[0] / trial + 5) * self._cards.width
-        batch = int(np.clip(work / per_deal / _BATCHES, *_BATCH_LIMITS))
-        parts = [
-            game.sum_values(self._walk, seat, places, 0, range(start, start + batch))
-            for start in range(0, _BATCHES * batch, batch)
+        batch = int(np.clip(work / per_deal / BATCHES, *_BATCH_LIMITS))
+        return sample_lanes(self._game, self._walk, seat, places, batch)
+
+    def _with_equities(self, ranges: list[Range], by_seat: dict[int, LaneEquities]) -> list[Range]:
+        """Give the ranges of those who are in the hand their equities."""
+        equities = [
+            own.equity[self._cards.lane_of[seat, ranges[seat].hands]]
+            for seat, own in by_seat.items()
         ]
-        weights = np.array([weights[None] for _, weights in parts])
-        values = np.array([values for values, _ in parts]) * game.terms.pot_worth
-        return _Sampled(values + game.terms.usual[seat] * weights, weights)
+        shares = summing_to_one(equities, [ranges[seat].weight for seat in by_seat])
+        found = dict(zip(by_seat, shares, strict=True))
+        return [own._replace(equity=found.get(seat, own.equity)) for seat, own in enumerate(ranges)]
 
-    @cached_property
-    def _of_actions(self) -> _Sampled:
-        assert self._actor is not None
-        places = [line.place for line in self._options.values()]
-        return self._sample(self._actor, places, _FOR_THE_ACTOR)
+    def _margin_of_mean(self, seat: int, own: Range, sample: LaneSample) -> float | None:
+        """Give the margin of a whole range's value, by pooling its hands into one lane."""
+        lanes = self._cards.lane_of[seat, own.hands]
+        dealt = sample.weights.sum(axis=0)[0]
+        scale = np.bincount(lanes, own.weight, len(dealt)) / np.where(dealt > 0, dealt, np.inf)
+        errors = np.nan_to_num(sample.values - sample.mean() * sample.weights)
+        return _widest(
+            LaneSample(errors @ scale[:, None], sample.weights @ scale[:, None]).margin()
+        )
 
-    def _range(self, seat: int) -> Range:
+    def _range(self, seat: int, sample: LaneSample | None) -> Range:
         here = self._here
         hands = np.flatnonzero(here.dealt[seat])
         lanes = self._cards.lane_of[seat, hands]
@@ -210,19 +219,17 @@ class _SeatedPlace:
         given_up, prize = self._stakes(seat)
         strategy = values = np.zeros((len(hands), 0))
         value = equity = np.full(len(hands), np.nan)
-        if seat == self._actor:
+        if sample is not None and seat == self._actor:
             strategy = self._reader.tracer.shares(here)[hands]
-            values = self._of_actions.mean().T[lanes]
+            values = sample.mean().T[lanes]
             value = (strategy * values).sum(axis=1)
             if "f" in self._options and np.isfinite(values[:, 0]).any():
                 given_up = float(np.nanmean(values[:, 0]))
             values[self._never_solved()[hands]] = np.nan
-        elif seat in self._in_hand:
+        elif sample is not None:
             if self._game.terms.in_prizes and self._actor is not None:
                 given_up = np.nan  # what a fold leaves depends on how the others then play
-            value = self._sample(seat, [self._place], _FOR_ANOTHER).mean()[0, lanes]
-        if seat in self._in_hand:
-            equity = self._equity(seat)[lanes]
+            value = sample.mean()[0, lanes]
         return Range(
             board=tuple(self._hand.cards),
             hands=hands,
@@ -235,6 +242,7 @@ class _SeatedPlace:
             actions=list(self._options) if seat == self._actor else [],
             strategy=strategy,
             values=values,
+            margin=None if sample is None else sample.margin()[lanes],
         )
 
     def _has_one_prize(self) -> bool:
@@ -278,28 +286,18 @@ class _SeatedPlace:
         played_on = np.array(list(self._options)) != "f"
         return (fixed & (shares == 0))[tracer.columns(self._here)] & answered & untaken & played_on
 
-    def _loss(self, own: Range) -> float:
+    def _loss(self, own: Range, sample: LaneSample) -> float:
         """Give the mean loss against each hand's best action.
 
         That is chosen on half of the deals and scored on the others, so that noise is no loss.
         """
         lanes = self._cards.lane_of[self._actor, own.hands]
-        first, second = (self._of_actions.mean(slice(half, None, 2)).T[lanes] for half in (0, 1))
+        first, second = (sample.mean(slice(half, None, 2)).T[lanes] for half in (0, 1))
         lost = np.zeros(len(lanes))
         for chosen, scored in ((first, second), (second, first)):
             best = np.where(np.isnan(own.values + chosen), -np.inf, chosen).argmax(axis=1)
             lost += scored[np.arange(len(best)), best] - (own.strategy * scored).sum(axis=1)
         return max(float(own.weight @ np.nan_to_num(lost) / (2 * own.weight.sum())), 0.0)
-
-    def _margin(self) -> float | None:
-        """Give the 95% margin of a typical hand's value, for the action that varies most."""
-        values, weights = self._of_actions
-        dealt = weights.sum(axis=0)[0] > 0
-        if not dealt.any():
-            return None
-        noise = (values - self._of_actions.mean() * weights)[..., dealt].std(axis=0, ddof=1)
-        errors = noise * math.sqrt(_BATCHES) / weights.sum(axis=0)[:, dealt]
-        return float(T_95[_BATCHES] * np.median(errors, axis=1).max())
 
     def _hands(self, own: Range, seat: int) -> dict[str, Hand]:
         lanes = self._cards.lane_of[seat, own.hands]
@@ -323,14 +321,13 @@ class _UnsampledPlace(_SeatedPlace):
     def position(self) -> SeatedPosition:
         return replace(super().position(), loss=None, unsolved_actions=[])
 
-    def _sample(self, seat: int, places: list[TreePlace], work: float) -> _Sampled:
-        lanes = self._cards.width
-        return _Sampled(np.zeros((2, len(places), lanes)), np.zeros((2, 1, lanes)))
+    def _sample(self, seat: int, places: list[TreePlace], work: float) -> LaneSample:
+        return no_sample(len(places), self._cards.width)
 
-    @property
-    def _of_actions(self) -> _Sampled:
-        """Not cached: in Python 3.11 that would wait for any other place's sampling."""
-        return self._sample(0, [line.place for line in self._options.values()], 0)
+    def _equities(self) -> dict[int, LaneEquities]:
+        return {}
 
-    def _equity(self, seat: int) -> Floats:
-        return np.full(self._cards.width, np.nan)
+
+def _widest(margins: Any) -> float | None:
+    """Give the largest of those that are known."""
+    return known(float(np.fmax.reduce(np.array(margins, float), initial=np.nan)))

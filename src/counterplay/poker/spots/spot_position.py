@@ -41,6 +41,7 @@ class Range(NamedTuple):
     actions: list[str]  # none unless this player acts
     strategy: Floats  # [hands, actions]
     values: Floats  # [hands, actions]
+    margin: Floats | None = None  # of each hand's values, if they are sampled
 
     def summary(self, hands: str = "any") -> Summary:
         """The means over a range or class like `"TT+"` or `"top_pair"`, with card removal."""
@@ -141,6 +142,12 @@ class Range(NamedTuple):
     def weights(self) -> Floats:
         """[1326] the reach of every hand."""
         return np.bincount(self.hands, self.reach, len(HANDS)).astype(float)
+
+    def margins(self) -> Floats:
+        """[1326] the 95% margin of every hand's values; 0 where they are not sampled."""
+        margins = np.zeros(len(HANDS))
+        margins[self.hands] = 0 if self.margin is None else np.nan_to_num(self.margin)
+        return margins
 
     def text(self, by_class: bool = False) -> str:
         """Write the range as other solvers read it, with weight 1 for the likeliest hand."""

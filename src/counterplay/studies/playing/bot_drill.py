@@ -50,4 +50,4 @@ class BotDrill(PokerDrill):
         return grade(action, shares, dict.fromkeys(shares))
 
     def _winnings(self, line: HandLine, strengths: list[int], seat: int) -> float:
-        return float(payoffs(line.rules, line.state, strengths)[seat])
+        return payoffs(line.rules, line.state, strengths)[seat]

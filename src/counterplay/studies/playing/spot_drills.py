@@ -1,6 +1,7 @@
 """Drills on spots: heads-up after the flop, and at a table of any size."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
@@ -14,7 +15,6 @@ from counterplay.poker.cards.notation import HANDS
 from counterplay.poker.hand_line import HandLine
 from counterplay.poker.menus import folder_of
 from counterplay.poker.seats.seated_form import SeatedForm
-from counterplay.poker.seats.seated_position import SeatedPosition
 from counterplay.poker.spots.boards import PLAYERS
 from counterplay.poker.spots.spot_form import SpotForm
 from counterplay.poker.spots.spot_position import SpotPosition
@@ -37,8 +37,8 @@ class _GradedByPositions(PokerDrill):
         self._position = lru_cache(_POSITIONS_KEPT)(lambda text: spot_position(strategy, text))
 
     @abstractmethod
-    def _error(self, position: SpotPosition) -> float:
-        """Say how far off the values at a position may be, for reasons other than the strategy."""
+    def _error(self, position: SpotPosition, hand: int) -> float:
+        """Say how far off a hand's values may be, for reasons other than the strategy."""
 
     def prepare(self, path: Path) -> None:
         self._position(self._follow(path)[1].text)
@@ -53,7 +53,7 @@ class _GradedByPositions(PokerDrill):
         here = (own.values[at] - own.given_up).tolist()
         values = dict(zip(own.actions, map(known, here), strict=True))
         status = position.status if self._trained else "unsolved"
-        return grade(action, shares, values, status, self._error(position))
+        return grade(action, shares, values, status, self._error(position, hand))
 
 
 class HeadsUpDrill(_GradedByPositions):
@@ -77,7 +77,7 @@ class HeadsUpDrill(_GradedByPositions):
         rows[:, own.hands] = own.strategy.T
         return dict(zip(own.actions, rows, strict=True))
 
-    def _error(self, position: SpotPosition) -> float:
+    def _error(self, position: SpotPosition, hand: int) -> float:
         on_sample = self._form.approximation if len(position.ranges[0].board) == 3 else None
         return ONE_HAND_ERROR * on_sample.values_error if on_sample else 0.0
 
@@ -112,12 +112,11 @@ class SeatedDrill(_GradedByPositions):
             place = lines.after(place, action)
         if not (options := lines.options(place)):
             return {}
-        shares = self._reader.tracer.shares(self._at_start._replace(line=place, board=line.board))
+        shares = self._reader.tracer.shares(replace(self._at_start, line=place, board=line.board))
         return dict(zip(options, shares.T, strict=True))
 
-    def _error(self, position: SpotPosition) -> float:
-        assert isinstance(position, SeatedPosition)
-        return 2 * (position.values_ci95 or 0.0)
+    def _error(self, position: SpotPosition, hand: int) -> float:
+        return 2 * position.range().margins().item(hand)
 
     def _winnings(self, line: HandLine, strengths: list[int], seat: int) -> float:
         return self._game.terms.winnings(line.state, strengths, seat)

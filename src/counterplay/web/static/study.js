@@ -31,7 +31,7 @@ function showOptions(place, run) {
 function valuesInWords(place, run) {
   if (!run.seated) return `Values are in ${run.units.value_name}.`;
   if (place.partial) return store.server.running ? "Values are sampled once the run is paused." : "Sampling the values…";
-  const margin = isKnown(place.values_ci95) ? `, and one hand's is good to ± ${money(place.values_ci95, 0, run.units)}` : "";
+  const margin = isKnown(place.values_ci95) ? `, and those of the player to act are good to ± ${money(place.values_ci95, 0, run.units)}` : "";
   return `Values are in ${run.units.value_name}${margin}.${place.bucketed ? " Here hands play by buckets: solve this street for its own play." : ""}`;
 }
 
