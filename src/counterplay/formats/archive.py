@@ -1,14 +1,15 @@
 """The container of a run file: NumPy's .npz with a JSON manifest. It holds data, never code."""
 
+import hashlib
 import json
 import math
 import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any, TypeGuard
+from typing import IO, Any, TypeGuard
 
 import numpy as np
 
@@ -37,9 +38,9 @@ def names_archive(source: object) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike) and os.path.isfile(source) and is_archive(source)
 
 
-def manifest_of(path: PathLike) -> dict[str, Any] | None:
+def manifest_of(file: PathLike | IO[bytes]) -> dict[str, Any] | None:
     """Read what a run file says of itself, without its tables. None for any other file."""
-    with suppress(CounterplayError), blaming(path), zipfile.ZipFile(path) as archive:
+    with suppress(CounterplayError), blaming("It"), zipfile.ZipFile(file) as archive:
         return _manifest(archive)
     return None
 
@@ -62,8 +63,34 @@ def check_run_path(path: PathLike) -> None:
         )
 
 
-def write_archive(path: PathLike, manifest: Mapping[str, Any], arrays: Arrays) -> None:
-    """Write a run file, with large tables a piece at a time."""
+def subject_of(manifest: Mapping[str, Any]) -> str:
+    """Hash what a run is of, which resuming it leaves as it is."""
+    game = manifest.get("game", {})
+    described = game.get("name"), game.get("identity"), manifest.get("algorithm")
+    return hashlib.sha256(json.dumps([*described, manifest.get("lock")]).encode()).hexdigest()
+
+
+def iterations_of(manifest: Mapping[str, Any] | None) -> int:
+    """Give how far a stored run has got; -1 if there is none, or it does not say."""
+    with suppress(LookupError, TypeError, ValueError):
+        return int((manifest or {})["counters"]["iterations"])
+    return -1
+
+
+def is_further(stored: Mapping[str, Any] | None, other: Mapping[str, Any]) -> bool:
+    """Tell whether one manifest is of the same game, algorithm and locks, with more iterations."""
+    if stored is None or subject_of(stored) != subject_of(other):
+        return False
+    return iterations_of(stored) > iterations_of(other)
+
+
+def write_archive(
+    path: PathLike,
+    manifest: Mapping[str, Any],
+    arrays: Arrays,
+    last_check: Callable[[], object] = bool,
+) -> None:
+    """Write a run file, with large tables a piece at a time. `last_check` may raise to stop it."""
     check_run_path(path)
     head = pack_json({"format": FORMAT, "version": VERSION, **manifest})
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
@@ -79,6 +106,7 @@ def write_archive(path: PathLike, manifest: Mapping[str, Any], arrays: Arrays) -
                     member.writelines(piece.data.cast("B") for piece in table.pieces())
                 else:
                     np.lib.format.write_array(member, np.asarray(table), allow_pickle=False)
+        last_check()
 
 
 @contextmanager

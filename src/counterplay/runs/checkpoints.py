@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from counterplay.errors import ClusterError, CounterplayError, CounterplayWarning, LostWorkerError
 from counterplay.runs.loop import Callback, Run
 from counterplay.runs.result import Result, result_of
-from counterplay.runs.run_file import go_back_to, save_run
-from counterplay.runs.signals import stop_requests
+from counterplay.runs.run_file import finish_iteration, go_back_to, save_run
+from counterplay.runs.signals import StopRequests, stop_requests
 from counterplay.writing import PathLike
 
 _MOST_LOSSES = 3  # from one checkpoint
@@ -21,8 +21,10 @@ _MOST_LOSSES = 3  # from one checkpoint
 
 def run_safely(run: Run, callback: Callback | None, save: PathLike | None, every: float) -> Result:
     """Run to the limits, and save every so many seconds and however the run ends."""
+    if save is not None:
+        run.files.note(save)
     with ExitStack() as cleanup:
-        requests = cleanup.enter_context(stop_requests(also_on_terminate=save is not None))
+        requests = cleanup.enter_context(stop_requests(unsaved=save is not None))
         attempt = partial(_attempt, run, callback, requests, save, every)
         if not run.engine.on_cluster:
             return attempt(save)
@@ -44,7 +46,7 @@ def run_safely(run: Run, callback: Callback | None, save: PathLike | None, every
 def _attempt(
     run: Run,
     callback: Callback | None,
-    requests: list[int],
+    requests: StopRequests,
     save: PathLike | None,
     every: float,
     checkpoint: PathLike | None,
@@ -63,7 +65,7 @@ def _attempt(
     def between_slices() -> object:
         nonlocal saved_at
         if checkpoint is not None and time.monotonic() - saved_at >= every:
-            if error := _failure_to_save(run, checkpoint):  # there may be room by the next one
+            if error := _failure_to_save(run, checkpoint, requests):  # room may come by the next
                 warnings.warn(f"{error} The run goes on.", CounterplayWarning, stacklevel=2)
             saved_at = time.monotonic()
         return requests or guarded(run.after_slice) or failures
@@ -72,9 +74,17 @@ def _attempt(
     onlooker = None if callback is None else partial(guarded, callback)
     run.stopped_by = run.loop(run.limits, onlooker, between_slices)
     run.monitor.keep("end")
+    error = None if save is None else _failure_to_save(run, save, requests)
+    if error is None:
+        requests.all_saved()
+        if requests.insistent:
+            message = f"The run is saved as {save}, and was not measured."
+            warnings.warn(message, CounterplayWarning, stacklevel=2)
+            raise KeyboardInterrupt
     if run.game.form.estimator is not None and not failures:
-        run.measure()  # it takes long, so the run file keeps it
-    if save is not None and (error := _failure_to_save(run, save)):
+        run.measure()  # it takes long, so the run is saved before it, and the file keeps it
+        error = None if save is None else _failure_to_save(run, save, requests)
+    if error is not None:
         error.result = result_of(run)
         raise error
     if failures:
@@ -82,9 +92,11 @@ def _attempt(
     return result_of(run)
 
 
-def _failure_to_save(run: Run, path: PathLike) -> CounterplayError | None:
+def _failure_to_save(run: Run, path: PathLike, requests: StopRequests) -> CounterplayError | None:
     try:
-        save_run(run, path)
+        finish_iteration(run)
+        with requests.saving():
+            save_run(run, path)
     except ClusterError:
         raise
     except CounterplayError as error:

@@ -15,6 +15,7 @@ from counterplay.model.game import unmerged
 from counterplay.model.strategy import Strategy
 from counterplay.progress import StoppedError
 from counterplay.runs.estimating import EstimatingMonitor
+from counterplay.runs.known_files import KnownFiles
 from counterplay.runs.limits import NEVER, Limits, default_limits, usual_target
 from counterplay.runs.monitor import Measurement, Monitor, gap_of
 from counterplay.runs.registry import build_engine
@@ -41,6 +42,7 @@ class Run:
         self.start_afresh()
         if self.engine.table_bytes < 1e7:
             self.monitor.measure(0.0)  # compiles the measures, so that it counts as set-up
+        self.files = KnownFiles()
         self.limits = Limits()
         self.goal: float | None = None  # the latest target given; it outlasts other limits
         self.watched_target: float | None = None  # at which an onlooker will stop the run

@@ -12,7 +12,7 @@ from counterplay.engines.own_minimisers import Rule
 from counterplay.engines.settings import Settings
 from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError, PrecisionError, TooLargeError
-from counterplay.formats.archive import VERSION, blaming, names_archive, read_archive, write_archive
+from counterplay.formats.archive import VERSION, blaming, names_archive, read_archive
 from counterplay.formats.loading import GameLike
 from counterplay.jit.kernels import Integers
 from counterplay.model.evaluator import Evaluation
@@ -22,6 +22,7 @@ from counterplay.model.locks import LockRow
 from counterplay.model.minimiser import Update
 from counterplay.model.rows import named_rows, profile_of
 from counterplay.model.storage import Arrays, stored
+from counterplay.runs.known_files import KnownFiles
 from counterplay.runs.limits import Limits
 from counterplay.runs.loop import Run
 from counterplay.runs.monitor import Measurement
@@ -54,11 +55,16 @@ _CHANGEABLE = (
 )
 
 
-def save_run(run: Run, path: PathLike) -> None:
-    """Write a run file. An iteration that was cut short is finished first."""
+def finish_iteration(run: Run) -> None:
+    """Finish an iteration that was cut short, if the engine cannot be saved within it."""
     if not run.engine.can_save:
         with progress.stopping_at(()):
             run.loop(Limits(iterations=run.engine.iterations + 1), None, bool)
+
+
+def save_run(run: Run, path: PathLike) -> None:
+    """Write a run file. An iteration that was cut short is finished first."""
+    finish_iteration(run)
     engine = run.engine
     monitor = run.monitor
     game, arrays = store_game(run.game)
@@ -85,7 +91,7 @@ def save_run(run: Run, path: PathLike) -> None:
     arrays |= {f"snapshot_{t}": sums for t, sums in snapshots.items()}
     if run.task.abstraction is not None:
         arrays["abstraction"] = run.task.abstraction
-    write_archive(path, manifest, arrays | engine.state())
+    run.files.write(path, manifest, arrays | engine.state())
 
 
 def _abstraction(arrays: Arrays, game: Game) -> Integers | None:
@@ -107,6 +113,8 @@ def open_run(
     """
     check_parameters("resume", changes, dict.fromkeys(_CHANGEABLE))
     scheduler = changes.pop("scheduler", None)
+    files = KnownFiles()
+    files.note(path)
     manifest, arrays = read_archive(path)
     game = restore_game(path, manifest, arrays, given)
     own = _own_algorithm(path, manifest, changes.pop("algorithm", None), to_look)
@@ -129,6 +137,7 @@ def open_run(
         if "memory_gb" not in changes and memory_needed(task):  # fixed tables have fitted once
             settings.memory_gb = None
         run = Run(task)
+        run.files = files
         if to_look:
             run.monitor.only_look()
             run.algorithm = replace(run.algorithm, name=str(manifest["algorithm"]))

@@ -132,7 +132,7 @@ class Solver:
         """Run this many more iterations."""
         self._check_algorithm()
         final = self.iterations + whole_number("iterations", iterations, 0)
-        with stop_requests(also_on_terminate=False) as requests:
+        with stop_requests(unsaved=False) as requests:
             self._run.loop(Limits(iterations=final), None, lambda: requests)
         self._run.stopped_by = None
         if requests:

@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 from counterplay.errors import CounterplayError
 from counterplay.formats.archive import is_archive
 from counterplay.formats.loading import GameLike, load
-from counterplay.formats.openspiel import read_policy
+from counterplay.formats.openspiel import is_policy, read_policy
 from counterplay.formats.table_reading import parse_records, parse_table
 from counterplay.formats.text_files import read_text
 from counterplay.model.game import Game, as_whole
@@ -28,7 +28,7 @@ def read_source(game: Game, source: Any) -> Any:
         return open_run(source, game, {}, to_look=True).average()
     if hasattr(source, "to_json") and hasattr(source, "columns"):  # a pandas frame
         return parse_records(source.to_dict("records"), "The frame")
-    if hasattr(source, "action_probabilities"):
+    if is_policy(source):
         return read_policy(game, source)
     return source.strategy if isinstance(source, Result) else source
 

@@ -23,6 +23,7 @@ from counterplay.model.game import as_quick
 from counterplay.model.strategy import Strategy
 from counterplay.poker.cards.notation import name_cards
 from counterplay.poker.seats.any_spot import any_spot_again
+from counterplay.poker.seats.seat_keys import is_seated
 from counterplay.poker.seats.seated_spot import SeatedSpot
 from counterplay.poker.spots.boards import PLAYERS
 from counterplay.poker.spots.spot import Spot
@@ -134,7 +135,8 @@ def batch(
 ) -> Batch:
     """Solve spot files, writing NAME.json, NAME.run and summary.csv into `folder` as they finish.
 
-    A rerun skips what is done. One bad item does not stop the rest, and nor does Ctrl-C lose any.
+    A rerun skips what is done, and never replaces a run by a rougher one.
+    One bad item does not stop the rest, and nor does Ctrl-C lose any.
 
     Args:
         spots: Spot files, or folders of them. Or a run before the flop: then the first of `lines`
@@ -224,11 +226,13 @@ def _take_up(done: Batch, item: Item, question: _Question) -> _Job | None:
             files.check_writable(question.keep_runs)
             return _Job(row, files, asked, spot_file, item.changes)
 
+        if files.has_run_of(spec) and files.was_resumed:
+            files.update(asked, result := _figures_in(files.run_path, question.lines))
+        elif new_lines:
+            result |= _of_lines(open_result(files.run_path).strategy, new_lines)
+            files.update(asked, result)
         asked_for = ("", *question.lines)
         row |= {key: cell for key, cell in result.items() if key.rpartition(": ")[0] in asked_for}
-        if new_lines:
-            row |= (figures := _of_lines(open_result(files.run_path).strategy, new_lines))
-            files.update(asked, result | figures)
         row["status"] = "skipped"
     except CounterplayError as error:
         row |= {"status": "failed", "error": str(error)}
@@ -242,6 +246,8 @@ def _run_jobs(pool: Pool, done: Batch, jobs: list[_Job], question: _Question) ->
         job = jobs[number]
         try:
             result, run = outcome.result()
+            if run and job.files.has_more_of(run):
+                result = _figures_in(job.files.run_path, question.lines)
             job.row.update(result)
             job.files.keep(job.asked, result, run)
             job.row["status"] = "solved"
@@ -260,11 +266,15 @@ def _show(done: Batch) -> None:
 
 
 def _digest(spec: Row, algorithm: str, limits: Row, settings: Row) -> str:
-    """Of the question. Format 1 rounded to whole chips, so its answers hold only for those."""
+    """Hash the question, so that the answers of earlier releases count only where they still hold.
+
+    Format 1 rounded to whole chips, and format 3 had other rules for seated spots.
+    """
     fractional = any(
         isinstance(n, float) and n % 1 for key, n in spec.items() if key.lower() in ("pot", "stack")
     )
     asked = [spec, algorithm, limits, *([repr(settings)] if settings or fractional else [])]
+    asked += ["card_room"] * is_seated(spec)
     return hashlib.sha256(json.dumps(asked, sort_keys=True, default=str).encode()).hexdigest()
 
 
@@ -298,11 +308,18 @@ def _solve(
         del solver
         if question.keep_runs:
             keep_flop_figures(path, result.strategy)
-        row = _figures(spot, result) | _of_lines(result.strategy, question.lines)
+        row = _figures(result) | _of_lines(result.strategy, question.lines)
         return row, path.read_bytes() if question.keep_runs else b""
 
 
-def _figures(spot: Spot | SeatedSpot, result: Result) -> Row:
+def _figures_in(run: Path, lines: list[str]) -> Row:
+    result = open_result(run)
+    return _figures(result) | _of_lines(result.strategy, lines)
+
+
+def _figures(result: Result) -> Row:
+    spot = result.game
+    assert isinstance(spot, Spot | SeatedSpot)
     measures: tuple[str, ...] = ("iterations", "exploitability", "converged", "solve_seconds")
     if result.quick:
         measures += ("sample_exploitability", "values_error")

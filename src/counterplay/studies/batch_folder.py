@@ -1,18 +1,25 @@
 """The files of a batch: which are its own, and which still answer the question asked."""
 
-import hashlib
 import json
 import math
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from counterplay.errors import CounterplayError, CounterplayWarning
-from counterplay.formats.archive import check_run_path, manifest_of, with_commas_apart
+from counterplay.formats.archive import (
+    check_run_path,
+    is_further,
+    iterations_of,
+    manifest_of,
+    subject_of,
+    with_commas_apart,
+)
 from counterplay.formats.sheets import Record, parse_number, read_sheet
 from counterplay.formats.table_writing import write_csv
 from counterplay.formats.text_files import read_text
@@ -34,7 +41,7 @@ class ItemFiles:
         self.name = name
         self._record_path = folder / f"{name}.json"
         self._record: Row = {}
-        with suppress(OSError, ValueError, TypeError):
+        with suppress(OSError, ValueError, TypeError, RecursionError):
             self._record = dict(json.loads(self._record_path.read_bytes()))
         self.run_path = next(
             path for path in self._run_paths() if not path.exists() or self._is_own_run(path)
@@ -54,8 +61,10 @@ class ItemFiles:
             return False
         if (manifest := manifest_of(path)) is None:  # the batch's run has been damaged
             return path.is_file() and bool(self._record.get("has_run"))
+        if subject_of(manifest) == self._record.get("coming_run_digest"):
+            return True
         if "run_digest" in self._record:
-            return self._record["run_digest"] == _run_digest(manifest)
+            return self._record["run_digest"] == subject_of(manifest)
         return manifest.get("game", {}).get("name") == self.name  # all that older records show
 
     def earlier_result(self, asked: str, spec: Row, needs_run: bool) -> Row | None:
@@ -68,8 +77,30 @@ class ItemFiles:
     def has_run_of(self, spec: Row) -> bool:
         """Tell whether the run file is that of the result. The user may have resumed it since."""
         manifest = manifest_of(self.run_path) if self._record.get("has_run") else None
-        stored = manifest and manifest.get("game", {}).get("spot")
+        if manifest is None or iterations_of(manifest) < self._iterations:
+            return False
+        if self._record.get("run_digest") not in (None, subject_of(manifest)):
+            return False
+        stored = manifest.get("game", {}).get("spot")
         return isinstance(stored, dict) and _as_given(stored) == _as_given(plain_data(spec))
+
+    @property
+    def _iterations(self) -> int:
+        """Those of the result."""
+        result = self._record.get("result")
+        return iterations_of({"counters": result})
+
+    @property
+    def was_resumed(self) -> bool:
+        """Whether the run file has got further than the result says."""
+        return iterations_of(manifest_of(self.run_path)) > self._iterations
+
+    def has_more_of(self, run: bytes) -> bool:
+        """Tell whether the run file holds the same solve as a new one, taken further."""
+        stored = manifest_of(self.run_path) or {}
+        new = manifest_of(BytesIO(run)) or {}
+        is_rounded = [each.get("settings", {}).get("precision") == 16 for each in (stored, new)]
+        return is_further(stored, new) and is_rounded != [True, False]
 
     def check_writable(self, keeps_run: bool) -> None:
         """Refuse before the solve what could not be written after it."""
@@ -81,18 +112,27 @@ class ItemFiles:
             warnings.warn(message, CounterplayWarning, stacklevel=3)
 
     def keep(self, asked: str, result: Row, run: bytes) -> None:
-        """Write a new result, with its run if there is one."""
+        """Write a new result, with its run if there is one. A further run of the same stays."""
         if run:
-            with replacing(self.run_path) as file:
-                file.write(run)
+            subject = subject_of(manifest_of(BytesIO(run)) or {})
             self._record["run_file"] = self.run_path.name
-            self._record["run_digest"] = _run_digest(manifest_of(self.run_path) or {})
+            if not self.has_more_of(run):
+                # If this is killed before the result is written, the next batch must not take the
+                # earlier result for the new run's, nor the new run for a stranger's.
+                self._write_record({"asked": None, "coming_run_digest": subject})
+                with replacing(self.run_path) as file:
+                    file.write(run)
+                del self._record["coming_run_digest"]
+            self._record["run_digest"] = subject
         self._record["has_run"] = bool(run)
         self.update(asked, result)
 
     def update(self, asked: str, result: Row) -> None:
         """Write the record anew, for the run that is there."""
-        self._record = {"asked": asked} | self._record | {"asked": asked, "result": result}
+        self._write_record({"asked": asked, "result": result})
+
+    def _write_record(self, changes: Row) -> None:
+        self._record = {"asked": None} | self._record | changes
         with replacing(self._record_path, "utf-8") as file:
             json.dump(self._record, file, indent=2)
 
@@ -105,22 +145,37 @@ class SolvedItem(NamedTuple):
     run_path: Path
 
 
-def solved_items(folder: Path) -> list[SolvedItem]:
+class SolvedPart(NamedTuple):
+    """What a batch has solved, out of all that it was asked."""
+
+    items: list[SolvedItem]
+    asked: int
+    share: float  # of the weight of all
+
+    def name(self, folder: str) -> str:
+        """Name the folder, so that a part cannot pass for the whole."""
+        part = f" (only {len(self.items):,} of {self.asked:,} flops are solved)"
+        return folder + part * (len(self.items) < self.asked)
+
+
+def solved_part(folder: Path) -> SolvedPart:
     """List the runs of the latest batch in a folder, as its summary has them."""
     items = []
+    all_weights = []
     for place, (name, status, *factors) in _summary_rows(folder):
+        weights = list(map(parse_number, factors))
+        all_weights.append(math.prod(weight or 0 for weight in weights))
         if status in ("solved", "skipped"):
-            weights = list(map(parse_number, factors))
             if not all(weight is not None and 0 <= weight < 1e15 for weight in weights):
                 raise CounterplayError(f"{place}: A weight is not a number like 4 or 0.5.")
             if not (path := ItemFiles(folder, Path(name).name).run_path).exists():
                 raise CounterplayError(
                     f"{folder} has no run of {name}. Run the batch again, and keep its runs."
                 )
-            items.append(SolvedItem(name, math.prod(weight or 0 for weight in weights), path))
-    if not any(item.weight > 0 for item in items):
+            items.append(SolvedItem(name, all_weights[-1], path))
+    if not (solved := sum(item.weight for item in items)) > 0:
         raise CounterplayError(f"The batch in {folder} has solved nothing yet.")
-    return items
+    return SolvedPart(items, len(all_weights), solved / max(sum(all_weights), solved))
 
 
 def _summary_rows(folder: Path) -> Iterator[Record]:
@@ -136,18 +191,6 @@ def _summary_rows(folder: Path) -> Iterator[Record]:
 def _as_given(spec: Row) -> Row:
     given = {key: value for key, value in spec.items() if key not in _ADDED_TO_A_SPOT}
     return with_commas_apart(given)
-
-
-def _run_digest(manifest: Row) -> str:
-    """Hash what a run is of, which resuming it leaves as it is."""
-    game = manifest.get("game", {})
-    described = (
-        game.get("name"),
-        game.get("identity"),
-        manifest.get("algorithm"),
-        manifest.get("lock"),
-    )
-    return hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
 
 def is_of_a_batch(path: Path) -> bool:

@@ -12,6 +12,7 @@ from counterplay.errors import CounterplayError, CounterplayWarning
 from counterplay.formats.archive import names_archive
 from counterplay.formats.board_lists import FLOP_SETS, read_boards
 from counterplay.formats.spot_file import SpotFile, is_foreign_file, read_spot
+from counterplay.formats.text_files import decode
 from counterplay.jit.kernels import Floats
 from counterplay.poker.cards.notation import HAND_IMAGES, HOLDS, parse_cards
 from counterplay.poker.seats.card_removal import weight_of_deals
@@ -77,10 +78,15 @@ def items_of(
         return _on_boards(_spot_after(files[0], way), boards), later
     if boards is not None:
         return _on_boards(read_spot(files[0]), boards), lines
-    for name, count in Counter(file.stem.casefold() for file in files).items():
+    for name, count in Counter(_name_of(file).casefold() for file in files).items():
         if count > 1:
             raise CounterplayError(f"Two spot files are called {name}, and results go by name.")
-    return [Item(file.stem, 1.0, file, None) for file in files], lines
+    return [Item(_name_of(file), 1.0, file, None) for file in files], lines
+
+
+def _name_of(file: Path) -> str:
+    """Give a name that comes back unchanged from the summary, whatever the file's bytes are."""
+    return decode(os.fsencode(file.stem), "A file's name").strip()
 
 
 def _spot_after(run: Path, line: str) -> SpotFile:

@@ -1,17 +1,18 @@
 """Reports over the flops of a batch: by flop, by texture, by class of hands, and by turn."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from counterplay import progress
-from counterplay.errors import CounterplayError, import_extra, unknown
+from counterplay.errors import CounterplayError, CounterplayWarning, import_extra, unknown
 from counterplay.formats.table_writing import TABLES, write_rows
 from counterplay.poker.cards.hand_classes import Selection
 from counterplay.poker.cards.notation import RANKS, name_cards
 from counterplay.poker.cards.textures import TEXTURES, TURN_KINDS
-from counterplay.studies.batch_folder import SolvedItem, is_of_a_batch, solved_items
+from counterplay.studies.batch_folder import SolvedItem, SolvedPart, is_of_a_batch, solved_part
 from counterplay.studies.figures import FIGURES, draw_shares
 from counterplay.studies.flop_figures import CLASSES, BoardFigures, Figures, board_figures
 from counterplay.writing import PathLike, check_writable
@@ -33,6 +34,14 @@ class BatchBoard(NamedTuple):
     figures: BoardFigures
 
 
+class ReadBatch(NamedTuple):
+    """The boards of a batch at one line."""
+
+    name: str
+    share: float  # of the whole batch's weight, that these have
+    boards: list[BatchBoard]
+
+
 @dataclass(frozen=True, repr=False)
 class FlopReport:
     """One seat's means after a line: a row for each group, and a last for `all`.
@@ -45,7 +54,7 @@ class FlopReport:
     line: str
     seat: str
     hands: str
-    names: tuple[str, ...]  # of the one or two batches
+    names: tuple[str, ...]  # of the one or two batches; an unfinished one's says so
     actions: list[str]
     rows: list[Row]
 
@@ -116,33 +125,40 @@ def flop_report(
     folders = [Path(each) for each in (folder, against) if each is not None]
     line = " ".join(line.split())
     wanted = None if seat is None else str(seat)
-    found = [list(_boards(each, line, wanted, hands, by.startswith("turn"))) for each in folders]
-    return report_on(found, tuple(map(str, folders)), line, by, hands)
+    found = []
+    for each, part in [(each, solved_part(each)) for each in folders]:
+        if len(part.items) < part.asked:
+            message = f"This report is of {part.name(str(each))}. They do not stand for the rest."
+            warnings.warn(message, CounterplayWarning, stacklevel=2)
+        boards = list(_boards(each, part, line, wanted, hands, by.startswith("turn")))
+        found.append(ReadBatch(part.name(str(each)), part.share, boards))
+    return report_on(found, line, by, hands)
 
 
-def report_on(
-    found: list[list[BatchBoard]], names: tuple[str, ...], line: str, by: str, hands: str
-) -> FlopReport:
+def report_on(batches: list[ReadBatch], line: str, by: str, hands: str) -> FlopReport:
     """Group the boards of one or two batches, once they are read."""
+    found = [batch.boards for batch in batches]
     seats = {board.figures.seat for boards in found for board in boards}
     if len(seats) > 1:
         raise CounterplayError(f"It is {' or '.join(sorted(seats))} who acts there. Name a seat.")
 
     rows: dict[str, Row] = {}
-    for prefix, boards in zip(("", OTHER), found, strict=False):
-        for group, means in _grouped(boards, by, hands):
+    for prefix, batch in zip(("", OTHER), batches, strict=False):
+        for group, means in _grouped(batch.boards, by, hands):
+            means["weight"] *= batch.share
             rows.setdefault(group, {"group": group}).update({prefix + k: means[k] for k in means})
     if not rows:
         raise CounterplayError("Play never gets there with those hands.")
     rows["all"] = rows.pop("all")
     actions = dict.fromkeys(a for boards in found for each in boards for a in each.figures.actions)
+    names = tuple(batch.name for batch in batches)
     return FlopReport(by, line, seats.pop(), hands, names, list(actions), list(rows.values()))
 
 
 def _boards(
-    folder: Path, line: str, seat: str | None, hands: str, each_card: bool
+    folder: Path, part: SolvedPart, line: str, seat: str | None, hands: str, each_card: bool
 ) -> Iterator[BatchBoard]:
-    items = solved_items(folder)
+    items = part.items
     for done, item in enumerate(items):
         progress.report(f"Reading {folder}: {done:,} of {len(items):,} runs")
         yield from boards_of(item, line, seat, hands, each_card)

@@ -162,7 +162,7 @@ def _play(
     count = 0
     total = 0.0
     squares = 0.0
-    with stop_requests(also_on_terminate=False) as requests, ThreadPoolExecutor(threads) as pool:
+    with stop_requests(unsaved=False) as requests, ThreadPoolExecutor(threads) as pool:
         for won in in_order(pool):
             count = count + len(won)
             total = total + won.sum()

@@ -9,9 +9,9 @@ from counterplay.errors import CounterplayError, unknown
 from counterplay.model.game import Game
 from counterplay.poker.cards.notation import name_cards
 from counterplay.poker.cards.textures import TEXTURES
-from counterplay.studies.batch_folder import SUMMARY, SolvedItem, solved_items
+from counterplay.studies.batch_folder import SUMMARY, SolvedPart, solved_part
 from counterplay.studies.flop_figures import CLASSES
-from counterplay.studies.flop_reports import BatchBoard, boards_of, report_on
+from counterplay.studies.flop_reports import BatchBoard, ReadBatch, boards_of, report_on
 from counterplay.web.range_views import ALL_HANDS
 
 _LINES_KEPT = 16
@@ -25,9 +25,10 @@ class OpenBatch:
         self._boards = lru_cache(_LINES_KEPT)(self._read)
 
     @cached_property
-    def _checked(self) -> tuple[list[SolvedItem], list[str]]:
+    def _checked(self) -> tuple[SolvedPart, list[str]]:
         """The items that open, and what is wrong with the others."""
-        items = solved_items(self._folder)
+        part = solved_part(self._folder)
+        items = part.items
         sound = []
         problems = []
         for done, item in enumerate(items):
@@ -39,10 +40,11 @@ class OpenBatch:
                 problems.append(str(error))
         if not sound:
             raise CounterplayError(problems[0])
-        return sound, problems
+        kept = sum(item.weight for item in sound) / sum(item.weight for item in items)
+        return part._replace(items=sound, share=part.share * kept), problems
 
     def _read(self, line: str, seat: str | None) -> list[BatchBoard]:
-        items = self._checked[0]
+        items = self._checked[0].items
         boards = []
         for done, item in enumerate(items):
             progress.report(f"Reading the line: {done:,} of {len(items):,} runs")
@@ -57,11 +59,10 @@ class OpenBatch:
             raise CounterplayError(unknown("class of hands", hands, CLASSES))
         line = " ".join(line.split())
         boards = self._boards(line, seat)
-        flops, groups = (
-            report_on([boards], (self._folder.name,), line, way, hands) for way in ("flop", by)
-        )
-        items, problems = self._checked
-        runs = {item.name: item.run_path.stem for item in items}
+        part, problems = self._checked
+        read = ReadBatch(part.name(self._folder.name), part.share, boards)
+        flops, groups = (report_on([read], line, way, hands) for way in ("flop", by))
+        runs = {item.name: item.run_path.stem for item in part.items}
         cards = {board.item: board.figures.board[:3] for board in boards}
         held = {name for board in boards for name in board.figures.by_hands}
         return {

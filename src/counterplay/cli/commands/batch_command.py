@@ -75,6 +75,8 @@ def batch(
                 ("Summary", to / SUMMARY),
             ]
         )
+    if unfinished := counts["waiting"] + counts["failed"]:
+        say(f"The means are of only {len(done.rows) - unfinished:,} of {len(done.rows):,} items.")
     if quick and (error := done.mean("values_error")) is not None:
         say(f"These are quick runs: values may be off by about {number(error, 3)}.")
     for row in [row for row in done.rows if row["status"] == "failed"][:20]:

@@ -12,7 +12,7 @@ from counterplay.model.game import Game
 from counterplay.model.strategy import Strategy
 from counterplay.runs.limits import usual_target
 from counterplay.runs.run_file import open_result
-from counterplay.studies.batch_folder import solved_items
+from counterplay.studies.batch_folder import solved_part
 from counterplay.studies.grades import Grade
 from counterplay.studies.playing.bot_drill import BotDrill
 from counterplay.studies.playing.drill import NO_SUCH_HISTORY, Drill, Path, Scene
@@ -64,7 +64,7 @@ class _BatchDrill(Drill):
     """Each hand is on a board of the batch, drawn by its odds. That number begins the path."""
 
     def __init__(self, folder: FilePath, on_run: Callable[[FilePath], Drill]) -> None:
-        items = solved_items(folder)
+        items = solved_part(folder).items
         self._weights = [item.weight for item in items]
         self._drill = lru_cache(_RUNS_KEPT)(lambda number: on_run(items[number].run_path))
         first = self._drill(0)
