@@ -25,7 +25,13 @@ def decode(content: bytes, name: str) -> str:
     """Turn a file's bytes into text: by its byte order mark, as UTF-8, or as Windows-1252."""
     from ftfy import guess_bytes
 
-    text = guess_bytes(content)[0].removeprefix("\ufeff")
+    try:
+        text = guess_bytes(content)[0].removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise CounterplayError(
+            f"{name} begins as UTF-16, but is damaged at byte {error.start:,} of {len(content):,}. "
+            "Open it in an editor, and save it again."
+        ) from None
     if "\0" in text[:2]:
         raise CounterplayError(
             f"{name} is not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark."

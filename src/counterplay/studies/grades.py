@@ -31,6 +31,13 @@ class Grade:
         """Whether the loss is beyond doubt."""
         return self.loss is not None and self.loss > self.error
 
+    @property
+    def best(self) -> str:
+        """The action to learn: of those within the error of the highest value, the most played."""
+        losses = {a: loss for a, loss in self.losses().items() if loss is not None}
+        close = [action for action, loss in losses.items() if loss <= self.error]
+        return max(close, key=lambda action: (self.strategy.get(action, 0.0), -losses[action]))
+
     def losses(self) -> dict[str, float | None]:
         """Give what each action would have lost."""
         best = max((value for value in self.values.values() if value is not None), default=0.0)

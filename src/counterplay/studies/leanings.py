@@ -1,6 +1,7 @@
 """Turn what a coach says of a player into a lock, starting from a solution."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from counterplay.studies.spot_tables import spot_position
 from counterplay.text import shorten
 
 Rows = dict[str, dict[str, dict[str, float]]]
+_EXACT = 1e-6
 _NOISE = 0.01  # a hand's other actions, if they are rarer than this, are not worth scaling up
 
 
@@ -81,18 +83,34 @@ def lock_as(solution: Solution, *sayings: str) -> Rows:
     A saying is a line, a colon and the play there: `"x b50: folds 70%, weakest first"`,
     `"x: bets 10 points more"`, `"x b50: top_pair calls 100%"` or `"x: never b125"`. Hands are
     ranked by their equity there. The player's earlier moves on the line are held to the solution's,
-    so that the same range arrives.
+    so that the same range arrives. All sayings hold together, or are refused.
     """
     if not sayings:
         raise CounterplayError('Say how somebody plays, like "x b50: folds 70%".')
-    lock = _Leaning(strategy_in(solution))
-    read = list(map(read_saying, sayings))
-    for saying in sorted(read, key=lambda each: (not each.forbids, len(each.line.split()))):
-        try:
-            lock.add(saying)
-        except CounterplayError as error:
-            raise CounterplayError(f"{shorten(saying.text)!r}: {error}") from None
+    strategy = strategy_in(solution)
+    meanings = []
+    for saying in map(read_saying, sayings):
+        with _naming(saying):
+            meanings.append((saying, meaning_of(saying, strategy)))
+    lock = _Leaning(strategy)
+    for saying, meaning in sorted(meanings, key=lambda pair: _turn_of(*pair)):
+        with _naming(saying):
+            lock.add(saying, meaning)
     return lock.rows()
+
+
+def _turn_of(saying: Saying, meaning: Meaning) -> tuple[int, ...]:
+    """Bans come first, then earlier decisions, and at one decision the narrower sayings."""
+    depth = len(meaning.position.line.split())
+    return not saying.forbids, depth, meaning.picked.sum(), meaning.actions.sum()
+
+
+@contextmanager
+def _naming(saying: Saying) -> Iterator[None]:
+    try:
+        yield
+    except CounterplayError as error:
+        raise CounterplayError(f"{shorten(saying.text)!r}: {error}") from None
 
 
 def shares_said(strategy: Strategy, sayings: Iterable[str]) -> list[float]:
@@ -117,37 +135,56 @@ class _Leaning:
         self._position = cache(lambda line: spot_position(strategy, line))
         self._forbidden: list[Meaning] = []
         self._plays: dict[str, Floats] = {}  # by line, [hands of the range, actions]
+        self._settled: dict[str, np.ndarray] = {}  # of those, what a saying has spoken of
 
-    def add(self, saying: Saying) -> None:
-        meaning = meaning_of(saying, self._strategy)
+    def add(self, saying: Saying, meaning: Meaning) -> None:
+        """Make a saying hold, and leave alone what earlier ones have settled."""
         if saying.forbids:
             self._forbidden.append(meaning)
             return
-        own = meaning.position.range()
+        position = meaning.position
+        own = position.range()
         weights = self._arriving(meaning)
         if not weights.any() or not np.isfinite(own.equity).any():
             raise CounterplayError("The solution never gets there with those hands.")
+        weights = weights / weights.sum()
+        share = saying.share
+        if share is None:
+            usual = weights @ (own.strategy @ meaning.actions)
+            share = usual + (saying.shift or 0.0)
+            if not -_EXACT <= share <= 1 + _EXACT:
+                raise CounterplayError(f"They do that {usual:.1%} already.")
 
-        play = self._play(meaning.position)
-        taken = play @ meaning.actions * (saying.share is None)
-        change = saying.share if saying.share is not None else saying.shift or 0.0
-        room = 1 - taken if change >= 0 else taken
-        if abs(change) > weights @ room / weights.sum() + 1e-9:
-            raise CounterplayError(f"They do that {weights @ taken / weights.sum():.1%} already.")
+        play = self._play(position)
+        settled = self._settled.setdefault(position.line, np.zeros(play.shape, bool))
+        movable = self._allowed(position) & ~settled
+        meant = movable & meaning.actions
+        others = movable & ~meaning.actions
+        kept = play * settled
+        left = np.maximum(1 - kept.sum(axis=1), 0)
+        # [hands] the least and the most that each can give to the actions.
+        least = kept @ meaning.actions + left * ~others.any(axis=1) * meant.any(axis=1)
+        most = kept @ meaning.actions + left * meant.any(axis=1)
+        if not weights @ least - _EXACT <= share <= weights @ most + _EXACT:
+            cause = "settles" if settled.any() else "forbids"
+            raise CounterplayError(
+                f"It cannot hold together with what another saying {cause}, which leaves "
+                f"{weights @ least:.1%} to {weights @ most:.1%} for it."
+            )
+
+        taken = least if saying.share is not None else play @ meaning.actions
+        change = share - weights @ taken
+        more = saying.share is not None or change >= 0
         weakest_first = saying.weakest_first
         if weakest_first is None:  # the weakest are the first to give up, and the last to stop that
-            weakest_first = (own.actions[meaning.actions.argmax()] in "fx") == (change >= 0)
+            weakest_first = (own.actions[meaning.actions.argmax()] in "fx") == more
         order = np.nan_to_num(own.equity).round(6) * (1 if weakest_first else -1)
-        moved = _filled(room, weights / weights.sum(), order, abs(change))
-        wanted = taken + np.sign(change) * moved
-        allowed = self._allowed(meaning.position)
-        others = allowed & ~meaning.actions
-        stuck = (wanted > 0) & ~(allowed & meaning.actions).any(axis=1)
-        stuck |= (wanted < 1) & ~others.any(axis=1)
-        if (stuck & (weights > 0)).any():
-            raise CounterplayError("That needs an action which another saying forbids.")
-        changed = _taking(play, own.values, allowed & meaning.actions, others, wanted)
-        play[meaning.picked & ~stuck] = changed[meaning.picked & ~stuck]
+        moved = _filled(most - taken if more else taken - least, weights, order, abs(change))
+        wanted = np.clip(taken + (moved if more else -moved) - kept @ meaning.actions, 0, left)
+        changed = kept + wanted[:, None] * _mix(play, own.values, meant)
+        changed += (left - wanted)[:, None] * _mix(play, own.values, others)
+        play[meaning.picked] = changed[meaning.picked]
+        settled |= np.outer(meaning.picked, meaning.actions)
 
     def _allowed(self, position: SpotPosition) -> np.ndarray:
         """[hands of the range, actions] what no saying forbids."""
@@ -209,11 +246,3 @@ def _mix(play: Floats, values: Floats, some: np.ndarray) -> Floats:
     worth = np.where(some, np.nan_to_num(values, nan=-1e300), -np.inf)
     best = np.eye(play.shape[1])[worth.argmax(axis=1)]
     return np.where(total > _NOISE, play * some / np.maximum(total, _NOISE), best)
-
-
-def _taking(
-    play: Floats, values: Floats, actions: np.ndarray, others: np.ndarray, wanted: Floats
-) -> Floats:
-    """Give `actions` the probability `wanted`, and `others` the rest. Each keeps its mix."""
-    wanted = np.clip(wanted, 0, 1)[:, None]
-    return wanted * _mix(play, values, actions) + (1 - wanted) * _mix(play, values, others)

@@ -1,8 +1,7 @@
 """A run's measurements as the page shows them, in a fixed amount of memory."""
 
-from functools import partial
-from itertools import takewhile
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 from counterplay.analysis.convergence import INDICATOR_THRESHOLD, REGRET_RATE_THRESHOLD
 from counterplay.games.holdem import Holdem
@@ -23,12 +22,19 @@ _COLUMNS = (
 )
 
 
+class _KeptPoint(NamedTuple):
+    """A measurement, which also stands for those that were dropped since the one before."""
+
+    measured: Measurement
+    peaks: dict[str, float]  # of each measure among them, so that any threshold finds its crossing
+
+
 class Record:
     """A run's measurements, thinned as they grow."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.points: list[Measurement] = []
+        self._kept: list[_KeptPoint] = []
         form = run.game.form
         # It may tighten, once play shows the stakes.
         self._usual = Limits(run.target if form.evaluator.exact else None)
@@ -38,6 +44,11 @@ class Record:
             self._usual.refine_until = refining_iterations(run.game)
         for measured in run.monitor.history:
             self.add(measured)
+
+    @property
+    def points(self) -> list[Measurement]:
+        """The measurements that are kept."""
+        return [point.measured for point in self._kept]
 
     @property
     def target(self) -> float | None:
@@ -71,16 +82,17 @@ class Record:
 
     @property
     def crossings(self) -> dict[str, tuple[int, int] | None]:
-        """The last measurement above its threshold and the next, of each measure that is within."""
+        """For each measure that is within its threshold, the iterations round its last crossing."""
+        iterations = [0, *(point.measured.iterations for point in self._kept)]
         found = dict[str, tuple[int, int] | None]()
-        points = self.points
         for name, threshold in self.thresholds.items():
-            within = takewhile(partial(_is_within, name, threshold), reversed(points))
-            first = len(points) - len(list(within))
-            iterations = [0, *(p.iterations for p in points)]
-            found[name] = (
-                (iterations[first], iterations[first + 1]) if first < len(points) else None
-            )
+            found[name] = None
+            for place, point in reversed(list(enumerate(self._kept))):
+                if threshold is None or _value(point.measured, name) > threshold:
+                    break
+                found[name] = iterations[place], iterations[place + 1]
+                if point.peaks[name] > threshold:
+                    break
         return found
 
     def add(self, measured: Measurement) -> None:
@@ -89,10 +101,11 @@ class Record:
             return
         if measured.iterations == self.run.engine.iterations:
             self.run.on_target(measured, self._usual)
-        points = self.points
-        if len(points) >= MOST_POINTS:
-            points = _thinned(points, {at for both in self.crossings.values() for at in both or ()})
-        self.points = [*points, measured]
+        kept = self._kept
+        if len(kept) >= MOST_POINTS:
+            kept = _thinned(kept, {at for both in self.crossings.values() for at in both or ()})
+        peaks = {name: _value(measured, name) for name in self.thresholds}
+        self._kept = [*kept, _KeptPoint(measured, peaks)]
 
     def to_json(self) -> dict[str, Any]:
         """Give all that the page draws of the run."""
@@ -140,18 +153,21 @@ class Record:
         }
 
 
-def _is_within(name: str, threshold: float | None, point: Measurement) -> bool:
-    value = getattr(point, name)
-    return value is not None and threshold is not None and value <= threshold
+def _value(measured: Measurement, name: str) -> float:
+    value = getattr(measured, name)
+    return math.inf if value is None else value
 
 
-def _thinned(points: list[Measurement], needed: set[int]) -> list[Measurement]:
+def _thinned(points: list[_KeptPoint], needed: set[int]) -> list[_KeptPoint]:
     """About half, evenly spread on a log axis, with the last and the `needed` iterations."""
-    ratio = (points[-1].iterations / points[0].iterations) ** (2 / MOST_POINTS)
+    last = points[-1].measured.iterations
+    ratio = (last / points[0].measured.iterations) ** (2 / MOST_POINTS)
     kept = points[:1]
-    for point in points:
-        if point.iterations > kept[-1].iterations * ratio or point.iterations in needed | {
-            points[-1].iterations
-        }:
-            kept.append(point)
+    dropped: dict[str, float] = {}
+    for measured, peaks in points[1:]:
+        dropped = {name: max(peak, dropped.get(name, peak)) for name, peak in peaks.items()}
+        at = measured.iterations
+        if at > kept[-1].measured.iterations * ratio or at in needed or at == last:
+            kept.append(_KeptPoint(measured, dropped))
+            dropped = {}
     return kept

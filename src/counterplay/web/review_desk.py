@@ -83,6 +83,7 @@ class ReviewDesk:
         review = self._done()
         return review.to_dict() | {
             "subject": self._subject,
+            "coverage": review.coverage,
             "decisions": review.decisions[start : start + PAGE_ROWS],
             "total": len(review.decisions),
             "page_rows": PAGE_ROWS,

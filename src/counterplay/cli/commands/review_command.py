@@ -64,15 +64,19 @@ def _print_decision(row: dict[str, Any]) -> None:
     print_line(f"  {row['note']}")
 
 
+def _may_be_a_mistake(row: dict[str, Any]) -> bool:
+    return bool(row["loss"] - row["losses"][row["best"]] >= _WORTH_A_LOOK)
+
+
 def _print_summary(found: "Review", top: int) -> None:
     mistakes = [row for row in found.decisions if row["mistake"]]
     print_line(
-        f"Lost in {counted(len(found.decisions), 'decision')} of {counted(found.hands, 'hand')}: "
+        f"{found.coverage}. Lost in those, over {counted(found.hands, 'hand')}: "
         f"{found.loss:.2f} bb. Beyond the margin of error: {counted(len(mistakes), 'mistake')}."
     )
     for row in mistakes[:top]:
         _print_decision(row)
-    doubtful = [row for row in found.decisions[len(mistakes) :] if row["loss"] >= _WORTH_A_LOOK]
+    doubtful = [row for row in found.decisions[len(mistakes) :] if _may_be_a_mistake(row)]
     if doubtful[:top]:
         print_line()
         print_line("These may be mistakes too, but the run fits them too loosely to say:")

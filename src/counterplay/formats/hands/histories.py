@@ -90,5 +90,7 @@ def _read_phh(name: str, text: str, source: str) -> PlayedHand:
         numbers = [f"p{place + 1}" for place in range(len(history.starting_stacks))]
         name = name if history.hand is None else str(history.hand)
         return replayed(history, name, source, history.players or numbers)
+    except RecursionError:
+        raise CounterplayError("It is not valid PHH: it is nested too deeply.") from None
     except (ValueError, TypeError, AttributeError, ArithmeticError, LookupError) as error:
         raise CounterplayError(f"It is not valid PHH: {shorten(str(error), 120)}") from None

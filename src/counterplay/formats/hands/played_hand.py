@@ -51,6 +51,10 @@ class PlayedHand:
         """The names of the seats."""
         return POSITIONS[-len(self.players) :]
 
+    def moves_of(self, seat: int) -> list[int]:
+        """Give the places of a seat's moves in the line."""
+        return [n for n, state in enumerate(self.line.states[:-1]) if state.player == seat]
+
 
 def replayed(history: Any, name: str, source: str, players: Sequence[str]) -> PlayedHand:
     """Check a `pokerkit.HandHistory` move by move. Nothing is repaired."""

@@ -22,7 +22,7 @@ class Advice(NamedTuple):
     options: list[str]
     strategy: Floats  # [1326, options]
     values: Floats  # [1326, options] NaN for a hand that has none
-    error: float  # how much of a loss may be the solve's own
+    errors: Floats  # [1326] how much of a loss may be the solve's own
 
     def range_after(self, weights: Floats, move: str) -> tuple[Floats, bool]:
         """Give the range that makes a move, and whether that is a supposition.
@@ -41,7 +41,7 @@ def advice_at(position: SpotPosition, big_blind: float, error: float) -> Advice:
     values = np.full(strategy.shape, np.nan)
     strategy[own.hands] = own.strategy
     values[own.hands] = (own.values - own.given_up) / big_blind
-    return Advice(list(own.actions), strategy, values, error / big_blind)
+    return Advice(list(own.actions), strategy, values, (error + 2 * own.margins()) / big_blind)
 
 
 def kept_advice(question: object, solve: Callable[[], list[Advice]]) -> list[Advice]:
@@ -49,4 +49,4 @@ def kept_advice(question: object, solve: Callable[[], list[Advice]]) -> list[Adv
     name = hashlib.sha256(json.dumps([digest_of_package(), question]).encode()).hexdigest()[:32]
     arrays = kept(name, lambda: [np.array(part) for each in solve() for part in each], "reviews")
     parts = (arrays[at : at + len(Advice._fields)] for at in range(0, len(arrays), 4))
-    return [Advice(a.tolist(), strategy, values, float(e)) for a, strategy, values, e in parts]
+    return [Advice(a.tolist(), strategy, values, errors) for a, strategy, values, errors in parts]

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from counterplay.poker.hand_state import (
     all_in_total,
     called_pot,
     faces_bet,
+    seats_in_hand,
 )
 from counterplay.poker.seats.seat_lines import SeatLine
 from counterplay.studies.charts import seated_reader
@@ -31,6 +32,7 @@ _FARTHEST_SIZE = 1.6
 _FARTHEST_STACK = 2.0
 _FARTHEST_STACK_WITH_PRIZES = 1.25  # of each seat, since it matters who covers whom
 _NOTABLE = 1.005
+_LINES_KEPT = 256
 
 
 class MatchedMove(NamedTuple):
@@ -59,13 +61,12 @@ class PreflopRun:
         self._big_blind = form.game.terms.big_blind_worth
         digest = hashlib.sha256(np.ascontiguousarray(self._reader.strategy).data)
         self._identity = form.facts.identity, digest.hexdigest()
-        self.advice = cache(self._advice)
+        self.advice = lru_cache(_LINES_KEPT)(self._advice)
 
     def _advice(self, line: str) -> Advice:
         def sample() -> list[Advice]:
             position = self._reader.position(line, "")
-            error = 2 * (position.values_ci95 or 0.0) + (position.loss or 0.0)
-            return [advice_at(position, self._big_blind, error)]
+            return [advice_at(position, self._big_blind, position.loss or 0.0)]
 
         return kept_advice([self._identity, line], sample)[0]
 
@@ -103,10 +104,19 @@ class PreflopRun:
             if action > CALL and _ratio(*sizes) > _NOTABLE:
                 differences.append("a raise to {:.3g} bb is read as {:.3g}".format(*sizes))
                 too_far |= _ratio(*sizes) > _FARTHEST_SIZE
+            if action > CALL and _is_all_in(real.rules, state, action) != label.startswith("a"):
+                too_far |= _ratio(*sizes) > _NOTABLE  # all that may follow differs
             stacks = _depth(real.rules, state), _depth(self._rules, there)
-            of_stacks = ["a stack of {:.3g} bb is read as {:.3g}".format(*stacks)]
+            of_stack = []
+            if _ratio(*stacks) > _NOTABLE:
+                of_stack = [_stack_gap(self.form.menus.names[there.player], *stacks)]
+            noted = [*differences, *of_stack]
+            noted = noted or self._shorter_or_deeper(real.rules, state, extra)
+            is_far = too_far or _ratio(*stacks) > _FARTHEST_STACK
+            if action != FOLD:  # the seat's range, and all play against it, hang on its stack
+                differences = list(dict.fromkeys([*differences, *of_stack]))
+                too_far = is_far
             pots = _pot(real.rules, state, action), _pot(self._rules, there, total)
-            noted = [*differences, *(of_stacks if _ratio(*stacks) > _NOTABLE else ())]
             if _ratio(*pots) > _NOTABLE:
                 noted.append("a called pot of {:.3g} bb is read as {:.3g}".format(*pots))
             later = self.form.tree_lines.options(line)[label]
@@ -115,10 +125,20 @@ class PreflopRun:
                 after=later,
                 label=label,
                 pot_gap=abs(pots[0] - pots[1]),
-                differences=tuple(noted),
-                too_far=too_far or _ratio(*stacks) > _FARTHEST_STACK,
+                differences=tuple(dict.fromkeys(noted)),
+                too_far=is_far,
             )
             line = later
+
+    def _shorter_or_deeper(self, real: BettingRules, state: HandState, extra: int) -> list[str]:
+        """Name the seats that are still in, and can play for another amount than in the run."""
+        gaps = []
+        for seat in (seat for seat in seats_in_hand(state) if seat >= extra):
+            own = _between(real, seat, state.player)
+            there = _between(self._rules, seat - extra, state.player - extra)
+            if seat != state.player and _ratio(own, there) > _NOTABLE:
+                gaps.append(_stack_gap(self.form.menus.names[seat - extra], own, there))
+        return gaps
 
     def _tournament_gaps(self, real: BettingRules) -> tuple[list[str], bool]:
         """With prizes every stack counts, also of seats that fold. Say if they are too far off."""
@@ -192,6 +212,19 @@ def _in_big_blinds(rules: BettingRules, chips: float) -> float:
 
 def _depth(rules: BettingRules, state: HandState) -> float:
     return _in_big_blinds(rules, all_in_total(rules, state))
+
+
+def _between(rules: BettingRules, seat: int, other: int) -> float:
+    """Give the most that two seats can play for."""
+    return _in_big_blinds(rules, min(rules.stacks[seat], rules.stacks[other]))
+
+
+def _stack_gap(seat: str, real: float, in_the_run: float) -> str:
+    return f"for {seat}, a stack of {real:.3g} bb is read as {in_the_run:.3g}"
+
+
+def _is_all_in(rules: BettingRules, state: HandState, action: int) -> bool:
+    return action >= all_in_total(rules, state)
 
 
 def _pot(rules: BettingRules, state: HandState, action: int) -> float:

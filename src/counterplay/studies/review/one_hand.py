@@ -14,7 +14,7 @@ from counterplay.poker.hand_line import HandLine, PokerNotation
 from counterplay.poker.hand_state import BOARD_SIZES, FLOP, FOLD, PREFLOP, RIVER
 from counterplay.poker.spots.spot_keys import STREETS
 from counterplay.studies.grades import grade
-from counterplay.studies.review.advice import Advice
+from counterplay.studies.review.advice import RARE, Advice
 from counterplay.studies.review.nearest_line import MatchedMove, PreflopRun
 from counterplay.studies.review.street_solves import StreetQuestion, advice_on_street
 from counterplay.studies.street_keys import TableNow, street_keys
@@ -28,6 +28,7 @@ _USUAL_MENUS = {  # for a run that has no later betting
 }
 _ERROR_OF_A_SUPPOSITION = 0.5  # of the pot
 _IN_PRIZES = "The loss is in prize equity, at what a big blind is worth in the first pot."
+_STRAY = "The solution hardly gets here with this hand, so the opponent does not expect it."
 _SUPPOSED = "The solution hardly plays as the opponent did, so their range is a supposition."
 
 
@@ -41,8 +42,8 @@ class HandReviewer:
         self._run = run
         self._quick = quick
         self._in_chips = PokerNotation(hand.line.rules)
-        own = [n for n, state in enumerate(hand.line.states[:-1]) if state.player == hero]
-        self._moves = range(max(own, default=-1) + 1)  # what comes later needs no solve
+        # What comes after the hero's last move needs no solve.
+        self._moves = range(max(hand.moves_of(hero), default=-1) + 1)
         self._street = PREFLOP
         self._ranges: dict[str, Floats] = {}
         self._nearness = ""
@@ -83,7 +84,7 @@ class HandReviewer:
             labels = _in_big_blinds(advice.options, self._run_big_blind)
             taken = advice.options.index(step.label)
             yield self._graded(
-                move, advice._replace(error=advice.error + step.pot_gap), labels, taken
+                move, advice._replace(errors=advice.errors + step.pot_gap), labels, taken
             )
         if last is not None:
             self._locate(last, last.after.text.removesuffix(" flop"))
@@ -148,6 +149,11 @@ class HandReviewer:
                 self._ranges[name], rare = advice.range_after(self._ranges[name], word)
                 self._supposed |= rare and seat != self._hero
 
+    def _is_stray(self, hand: int) -> bool:
+        """Tell whether the hero's range hardly has a hand, so that nobody has learnt to face it."""
+        own = self._ranges[self._position]
+        return bool(own[hand] < RARE * own.max())
+
     def _graded(
         self, move: int, advice: Advice, labels: list[str], taken: int
     ) -> Decision | Skipped:
@@ -163,7 +169,9 @@ class HandReviewer:
             graded_as = "f"
             values["f"] = 0.0
         pot = (line.rules.pot + sum(state.put_in)) / line.rules.big_blind
-        error = advice.error + _ERROR_OF_A_SUPPOSITION * pot * self._supposed
+        is_stray = state.street != PREFLOP and self._is_stray(hand)
+        doubts = [_SUPPOSED] * self._supposed + [_STRAY] * is_stray
+        error = advice.errors.item(hand) + _ERROR_OF_A_SUPPOSITION * pot * bool(doubts)
         graded = grade(graded_as, strategy, values, error=error)
         if graded.loss is None:
             return self._skipped(
@@ -180,11 +188,11 @@ class HandReviewer:
             "loss": graded.loss,
             "error": graded.error,
             "mistake": graded.mistake,
-            "best": next(label for label, loss in losses.items() if loss == 0),
+            "best": graded.best,
             "pot": pot,
             "strategy": strategy,
             "losses": losses,
-            "note": f"{self._nearness} {_SUPPOSED * self._supposed}".strip(),
+            "note": " ".join([self._nearness, *doubts]).strip(),
             "move": move,
             "source": self._hand.source,
         }

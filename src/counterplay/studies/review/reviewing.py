@@ -33,6 +33,19 @@ class Review:
     decisions: list[Decision]
     skipped: list[dict[str, str]]  # each with its `hand`, `reason` and `source`
     hands: int  # those with a decision that is graded
+    decisions_seen: int  # the hero's, in the hands that could be read
+    unread: int  # the hands and files that could not
+
+    @property
+    def graded(self) -> int:
+        """How many of the decisions that were seen have a grade."""
+        return len(self.decisions)
+
+    @property
+    def coverage(self) -> str:
+        """How much of the play the review is of, in words."""
+        unread = f"; {self.unread:,} more hands or files could not be read" * bool(self.unread)
+        return f"{self.graded:,} of {counted(self.decisions_seen, 'decision')} graded{unread}"
 
     @property
     def loss(self) -> float:
@@ -60,7 +73,8 @@ class Review:
         """What `--json` prints."""
         totals = {f"by_{by}": self.totals(by) for by in _GROUPS}
         lists = {"decisions": self.decisions, "skipped": self.skipped}
-        return {"hands": self.hands, "loss": self.loss, **totals, **lists}
+        counts = ("hands", "graded", "decisions_seen", "unread", "loss")
+        return {name: getattr(self, name) for name in counts} | totals | lists
 
     def to_frame(self) -> "pandas.DataFrame":
         """A row for each decision."""
@@ -75,10 +89,7 @@ class Review:
         write_rows(Path(path), [*rows, *self.skipped], self.to_dict())
 
     def __repr__(self) -> str:
-        return (
-            f"<Review of {counted(self.hands, 'hand')}: {self.loss:.3g} bb lost in "
-            f"{counted(len(self.decisions), 'decision')}, {len(self.skipped):,} skipped>"
-        )
+        return f"<Review: {self.coverage}, with {self.loss:.3g} bb lost>"
 
 
 def _listed(by_action: dict[str, float | None]) -> str:
@@ -116,6 +127,8 @@ def review_hands(
     quick: bool,
 ) -> Review:
     """Review hands that have been read."""
+    read = list(read)
+    unread = sum(isinstance(each, Skipped) for each in read)
     found = list(_without_repeats(read))
     played = [each for each in found if isinstance(each, PlayedHand)]
     skipped = [each for each in found if isinstance(each, Skipped)]
@@ -127,7 +140,7 @@ def review_hands(
     calls = []
     for hand in played:
         try:
-            calls.append((HandReviewer(hand, _seat_of(hand, hero, hero in names), run, quick),))
+            calls.append((hand, _seat_of(hand, hero, hero in names), run, quick))
         except CounterplayError as error:
             skipped.append(Skipped(hand.name, str(error), hand.source))
 
@@ -146,11 +159,16 @@ def review_hands(
         decisions=sorted(decisions, key=lambda row: (not row["mistake"], -row["loss"])),
         skipped=[each._asdict() for each in skipped],
         hands=sum(any(isinstance(row, dict) for row in own) for own in outcomes.values()),
+        decisions_seen=sum(len(hand.moves_of(seat)) for hand, seat, *_ in calls),
+        unread=unread,
     )
 
 
-def _review_job(host: Host, reviewer: HandReviewer) -> list[Decision | Skipped]:
-    return reviewer.review(host)
+def _review_job(
+    host: Host, hand: PlayedHand, hero: int, run: PreflopRun, quick: bool
+) -> list[Decision | Skipped]:
+    """A reviewer holds every seat's range, so it lives no longer than its hand's turn."""
+    return HandReviewer(hand, hero, run, quick).review(host)
 
 
 def _without_repeats(read: Iterable[PlayedHand | Skipped]) -> Iterable[PlayedHand | Skipped]:

@@ -34,7 +34,7 @@ function showCards(run) {
 function sampledVerdict(run) {
   if (!run.gain) return ["", "Nothing has been measured yet."];
   const [low, high] = run.gain.map((gain) => figure(Math.max(gain, 0) * run.scale));
-  const gain = `A seat gains between ${low} and ${high} ${run.unit} by changing its play on the first street, at iteration ${whole(run.history.iterations.at(-1))}.`;
+  const gain = `A seat gains between ${low} and ${high} ${run.unit} by changing its play on the first street, as the mean over the seats, at iteration ${whole(run.history.iterations.at(-1))}.`;
   const within = run.gain[1] <= run.thresholds.exploitability;
   return ["", `${gain} That is ${within ? "within" : "above"} the target of ${figure(run.thresholds.exploitability * run.scale)}.`];
 }
@@ -47,7 +47,7 @@ function verdict(run) {
   const claim = `The ${early.join(" and the ")} ${early.length > 1 ? "say" : "says"} “converged”`;
   if (!run.exact) return ["warn", early.length ? `Unknown. ${claim}, but only exploitability could prove it.` : "Unknown. Exploitability is out of reach, and the other two prove nothing."];
   if (gap === undefined) return ["", "Nothing has been measured yet."];
-  const gain = `${amount(gap * run.scale)} ${run.unit} at iteration ${whole(run.history.iterations.at(-1))}`;
+  const gain = `${amount(gap * run.scale)} ${run.unit}${run.players.length > 1 ? ", as the mean over the players," : ""} at iteration ${whole(run.history.iterations.at(-1))}`;
   if (run.crossed.exploitability) return ["good", `Yes. A best response gains ${gain}, which is within the target.`];
   const times = run.thresholds.exploitability ? `${figure(gap / run.thresholds.exploitability, 2)} times the target` : "above the target of 0";
   if (early.length) return ["warn", `Not yet, and a proxy misleads. ${claim}, but a best response still gains ${gain}: ${times}.`];

@@ -4,25 +4,25 @@ const WHY_NOT_CHARGED = { unsolved: "not charged: this place is not solved", unr
 const betField = amountField({ name: "bet", label: "Or any total", kind: "number", unit: "bb" });
 byId("bet-form").prepend(betField);
 
-// {owner, seat, line, resolve, turn, grades}, where `turn` is the server's last answer.
-store.match = JSON.parse(sessionStorage.getItem("match"));
+// Each run's match, by its owner: {owner, seat, line, resolve, turn, grades}, where `turn` is the server's last answer.
+const matches = JSON.parse(sessionStorage.getItem("matches")) ?? {};
 
 function keepMatch(match) {
-  store.match = match;
-  sessionStorage.setItem("match", JSON.stringify(match));
-  showMatch(store.run);
+  matches[match.owner] = match;
+  sessionStorage.setItem("matches", JSON.stringify(matches));
+  if (match === currentMatch()) showMatch(store.run);
 }
 
 const ownerOf = (run) => `${store.server.instance} ${run.id}`;
-const mayDropScore = () => !store.match?.turn?.score.games || confirm("This starts a new score. Go on?");
+const currentMatch = () => matches[ownerOf(store.run)];
+const mayDropScore = () => !currentMatch()?.turn?.score.games || confirm("This starts a new score. Go on?");
 
 function newMatch(changes = {}) {
-  const same = store.match?.owner === ownerOf(store.run) ? store.match : {};
-  keepMatch({ seat: 0, line: "", resolve: false, ...same, owner: ownerOf(store.run), turn: null, grades: [], ...changes });
+  keepMatch({ seat: 0, line: "", resolve: false, ...currentMatch(), owner: ownerOf(store.run), turn: null, grades: [], ...changes });
 }
 
 function drillFrom(line, seat) {
-  if (store.match?.owner === ownerOf(store.run) && !mayDropScore()) return;
+  if (!mayDropScore()) return;
   newMatch({ line, seat });
   store.go({ tab: "play" });
   playOn();
@@ -30,13 +30,13 @@ function drillFrom(line, seat) {
 
 // Without a move, deals. If the request fails, nothing has changed, and the same click tries again.
 async function playOn(move) {
-  const { match } = store;
+  const match = currentMatch();
   if (byId("play-view").ariaBusy === "true") return;
   byId("play-view").ariaBusy = true;
   const { seat, line, resolve, turn: last } = match;
   const turn = await request(`runs/${store.run.id}/drill`, { seat, line, resolve, score: last?.score, ...(move ? { path: last.path, move } : {}) });
   byId("play-view").ariaBusy = false;
-  if (match !== store.match || !turn) return;
+  if (match !== matches[match.owner] || !turn) return;
   complain(byId("play-moves"), turn.error);
   if (turn.error) return;
   const grades = move ? [...match.grades, { ...turn.grade, sees: last.sees, iterations: turn.iterations }] : [];
@@ -72,7 +72,7 @@ function showScene(turn, seat, run) {
 }
 
 function showMatch(run) {
-  const { seat, line, resolve, turn, grades } = store.match;
+  const { seat, line, resolve, turn, grades } = currentMatch();
   const named = run.public || run.seated ? (label) => actionName(label) : String;
   const once = (act) => (event) => event.detail < 2 && act(); // a double click is one move
   const options = (turn?.options ?? []).map(({ label, cost }) => button(`option ${label}`, once(() => playOn(label)), {}, named(label), label === "c" && cost ? ` ${chips(cost, run.units)}` : ""));
@@ -90,11 +90,11 @@ function showMatch(run) {
 
 const restart = (changes) => (mayDropScore() ? newMatch(changes) : showMatch(store.run));
 byId("seat").onchange = ({ target }) => restart({ seat: target.selectedIndex });
-byId("bot-resolves").onchange = ({ target }) => keepMatch({ ...store.match, resolve: target.checked });
+byId("bot-resolves").onchange = ({ target }) => keepMatch({ ...currentMatch(), resolve: target.checked });
 byId("from-the-root").onclick = () => restart({ line: "" });
 onSubmit("bet-form", async (form) => {
   if (!(await understood(form))) return;
   if (!isKnown(betField.value)) return complain(byId("play-moves"), "Type the total to bet or raise to.");
   playOn(`r${Number((betField.value * store.run.units.chips).toPrecision(12))}`);
 });
-store.onChange((run) => store.tab === "play" && whenChanged(byId("play-view"), ownerOf(run), () => (store.match?.owner === ownerOf(run) ? showMatch(run) : newMatch())));
+store.onChange((run) => store.tab === "play" && whenChanged(byId("play-view"), ownerOf(run), () => (currentMatch() ? showMatch(run) : newMatch())));

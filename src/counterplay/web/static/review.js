@@ -31,7 +31,7 @@ function showReview(review) {
     cardsOf(row.cards), `${row.position}, ${row.street}`, actionName(row.action, IN_BB), actionName(row.best, IN_BB), fixed(row.loss, 2),
     row.mistake ? "a mistake" : "within the error",
   ]);
-  setText(byId("review-subject"), `${review.subject}: ${fixed(review.loss, 2)} bb lost in ${counted(review.total, "decision")} of ${counted(review.hands, "hand")}.`);
+  setText(byId("review-subject"), `${review.subject}: ${review.coverage}. Lost in those, over ${counted(review.hands, "hand")}: ${fixed(review.loss, 2)} bb.`);
   refill(byId("decisions"), table(["Hand", "Cards", "Where", "Played", "Best", "Lost, bb", "Grade"], rows));
   byId("review-totals").replaceChildren(totalsTable(review.by_street, "street"), totalsTable(review.by_position, "position"));
   const turn = (name, to, possible) => button(name, () => possible && store.go({ decisions: String(to) }), { "aria-disabled": !possible }, name);
