@@ -45,6 +45,11 @@ def is_openspiel_game(thing: object) -> bool:
     )
 
 
+def is_policy(thing: object) -> bool:
+    """Tell whether something is a policy of OpenSpiel, in Python or in C++."""
+    return hasattr(thing, "action_probabilities")
+
+
 def open_game(text: str) -> "pyspiel.Game":
     """Load one of OpenSpiel's games by its name and parameters."""
     pyspiel = import_extra("pyspiel", "openspiel")
@@ -271,16 +276,9 @@ def openspiel_policy(strategy: Strategy) -> "pyspiel.Policy":
             index = policy.state_lookup[name]
             policy.action_probability_array[index, policy.legal_actions_mask[index] > 0] = row
         return policy
+    from counterplay.formats.openspiel_policies import PolicyByPlayer
 
-    class ByPlayer(policies.Policy):  # type: ignore[misc,name-defined]
-        def action_probabilities(
-            self, state: "pyspiel.State", player_id: int | None = None
-        ) -> dict[int, float]:
-            player = state.current_player() if player_id is None else player_id
-            row = rows[player, state.information_state_string(player)]
-            return dict(zip(state.legal_actions(player), row, strict=True))
-
-    return ByPlayer(source, list(range(strategy.game.players)))
+    return PolicyByPlayer(source, strategy.game.players, rows)
 
 
 def read_policy(game: Game, policy: "pyspiel.Policy") -> dict[int, dict[str, list[float]]]:

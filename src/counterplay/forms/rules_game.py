@@ -23,6 +23,7 @@ from counterplay.forms.public.public_form import PublicForm
 from counterplay.forms.public.public_tree import PublicTree
 from counterplay.model.form import Form
 from counterplay.model.game import MOST_PLAYERS, Game, Traits, named_variant
+from counterplay.model.line_notation import Notation
 from counterplay.model.storage import State
 from counterplay.rules import shipping
 from counterplay.rules.function import Rules, RulesFunction, Witness
@@ -45,6 +46,7 @@ class Definition:
     traits: Traits
     public: Callable[..., PublicTree] | None = None  # the same game in the faster form
     on_request: Callable[..., PublicTree] | None = None  # and for sizes that are better sampled
+    notation: Notation | None = None  # if the public form names decisions otherwise than the rules
 
 
 class RulesGame(Game):
@@ -200,12 +202,22 @@ def rules_to_play(game: Game) -> Rules:
     return game._rules if isinstance(game, RulesGame) else game.form.as_rules()
 
 
+def notation_of(game: Game) -> Notation | None:
+    """Give the notation of a game that names decisions by hand and line, and builds no form."""
+    return game._definition.notation if isinstance(game, RulesGame) else game.form.lines
+
+
 def with_public_form(
-    build: Callable[..., PublicTree], on_request: Callable[..., PublicTree] | None = None
+    build: Callable[..., PublicTree],
+    on_request: Callable[..., PublicTree] | None = None,
+    notation: Notation | None = None,
 ) -> Callable[[RulesGame], RulesGame]:
-    """Give a game of rules a public form too, which `build` makes from its parameters."""
+    """Give a game of rules a public form too, which `build` makes from its parameters.
+
+    A game that deals new hands on the way gives a `notation`: its names hold only the latest hand.
+    """
     return lambda game: RulesGame(
-        replace(game._definition, public=build, on_request=on_request), {}
+        replace(game._definition, public=build, on_request=on_request, notation=notation), {}
     )
 
 

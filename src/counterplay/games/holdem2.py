@@ -10,6 +10,7 @@ from counterplay.forms.public.matrices import Board, MatrixChance
 from counterplay.forms.public.public_tree import PublicTree
 from counterplay.forms.rules_game import game, with_public_form
 from counterplay.games.whole_raises import WholeRaiseNotation, betting_tree, small_rules
+from counterplay.model.line_notation import Notation
 from counterplay.rules.table import Table
 from counterplay.specs import whole_number
 
@@ -41,7 +42,7 @@ def public_form(stack: int, buckets: int) -> PublicTree:
 _latest = lru_cache(1)(public_form)
 
 
-@with_public_form(public_form)
+@with_public_form(public_form, notation=Notation())
 @game(players=2, big_blind=2, algorithm="dcfr+", check=check)
 def holdem2(table: Table, stack: int = 20, buckets: int = 5) -> tuple[float, float]:
     """Two-round no-limit hold'em, preflop and flop, with buckets of hand strength."""

@@ -1,10 +1,12 @@
 """Look at a solution of a public game by line and board."""
 
 from counterplay.errors import CounterplayError
+from counterplay.formats.openspiel import is_policy
 from counterplay.model.position import Position
 from counterplay.model.strategy import Strategy, reader_of
 from counterplay.runs.result import Result
 from counterplay.runs.run_file import solution_of
+from counterplay.runs.strategy_sources import read_strategy
 from counterplay.text import shorten
 from counterplay.writing import PathLike
 
@@ -12,7 +14,16 @@ Solution = Result | Strategy | PathLike
 
 
 def strategy_in(solution: Solution) -> Strategy:
-    """Give the strategy of a result or a run file."""
+    """Give the strategy of a result, a run file, or an OpenSpiel policy that knows its game."""
+    if is_policy(solution):
+        from counterplay.studies.networks.openspiel_games import game_of_policy  # slow to load
+
+        if (game := game_of_policy(solution)) is None:
+            raise CounterplayError(
+                "That policy does not say which game it is for. Pass "
+                "counterplay.read_strategy(game, policy)."
+            )
+        return read_strategy(game, solution)
     found = solution_of(solution)
     strategy = found.strategy if isinstance(found, Result) else found
     if not isinstance(strategy, Strategy):

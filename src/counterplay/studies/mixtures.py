@@ -5,9 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from counterplay.errors import CounterplayError
+from counterplay.formats.openspiel import is_policy
 from counterplay.model.game import as_whole
-from counterplay.model.strategy import Strategy, expanded, fitted_to
+from counterplay.model.strategy import Strategy, expanded
 from counterplay.model.treeplex import Treeplex
+from counterplay.runs.strategy_sources import read_strategy
 from counterplay.studies.browse import Solution, strategy_in
 from counterplay.text import shorten
 
@@ -18,7 +20,7 @@ def mix(strategies: Iterable[Solution], weights: Iterable[float] | None = None) 
     Each draws alone, by `weights`, which are scaled to sum to 1 and equal by default. This is not
     the mean of the rows: at each decision a part counts by how often it leads the player there.
     """
-    given = [strategy_in(each) for each in strategies]
+    given = list(strategies)
     try:
         shares = np.ones(len(given)) if weights is None else np.array(list(weights), float)
     except (TypeError, ValueError):
@@ -29,7 +31,11 @@ def mix(strategies: Iterable[Solution], weights: Iterable[float] | None = None) 
             f"Give some strategies, and a weight of at least 0 for each. There are {len(given)}, "
             f"and the weights are {shorten(str(shares.tolist()))}."
         )
-    parts = [expanded(fitted_to(as_whole(given[0].game), each)) for each in given]
+    # A policy may not say which game it is for, or may be for an equal one, so others go first.
+    own = {n: strategy_in(each) for n, each in enumerate(given) if not is_policy(each)}
+    known = [*own.values()] or [strategy_in(max(given, key=lambda each: hasattr(each, "game")))]
+    whole = as_whole(known[0].game)
+    parts = [expanded(read_strategy(whole, own.get(n, each))) for n, each in enumerate(given)]
     game = parts[0].game
     plex = Treeplex.of(game)
     infosets = plex.infosets

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from counterplay.errors import CounterplayError, unknown
 from counterplay.formats.loading import GameLike, load
-from counterplay.forms.rules_game import RulesGame, rules_to_play
+from counterplay.forms.rules_game import notation_of, rules_to_play
 from counterplay.model.game import Game
 from counterplay.model.identity import key_of, snapshot
 from counterplay.model.infosets import InformationSet
@@ -29,7 +29,7 @@ class Node:
     payoffs: tuple[float, ...] | None
     history: tuple[object, ...]  # every option taken so far, seen or not
     _rules: Rules = field(repr=False, compare=False)
-    _notation: Notation | None = field(repr=False, compare=False)  # of a spot
+    _notation: Notation | None = field(repr=False, compare=False)  # of a public game
     _choices: tuple[int, ...] = field(repr=False)
     _seen: list[tuple[Step, object]] = field(repr=False, compare=False)
 
@@ -61,8 +61,7 @@ class Node:
 def root(game: GameLike) -> Node:
     """The start of a game of any size. Each node costs one replay of the rules."""
     loaded = load(game)
-    notation = None if isinstance(loaded, RulesGame) else loaded.form.lines  # rules stay unbuilt
-    return _node(rules_to_play(loaded), notation, ())
+    return _node(rules_to_play(loaded), notation_of(loaded), ())
 
 
 def child_at(node: Node, choice: int) -> Node:

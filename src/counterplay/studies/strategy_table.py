@@ -9,6 +9,7 @@ from counterplay.errors import CounterplayError
 from counterplay.formats.drawing import check_drawable, dot_lines, svg_of
 from counterplay.formats.gambit.efg_writing import efg_lines
 from counterplay.formats.loading import GameLike, load
+from counterplay.formats.openspiel import is_policy
 from counterplay.formats.table_writing import write_csv, write_json
 from counterplay.forms.listed.listed_form import as_listed
 from counterplay.model.game import Game
@@ -17,6 +18,7 @@ from counterplay.model.storage import CellTable
 from counterplay.model.strategy import Strategy, carried, reader_of, table_of
 from counterplay.runs.result import Result, regrets_of
 from counterplay.runs.run_file import solution_of
+from counterplay.studies.browse import strategy_in
 from counterplay.writing import PathLike, check_writable, replacing
 
 Row = dict[str, Any]
@@ -92,7 +94,7 @@ def export(
     For a spot, `by` writes that table of `study` instead, and .txt the range of `seat` as text.
     For a seated spot, .zip is a pack of all charts.
     """
-    source = solution_of(source)
+    source = strategy_in(source) if is_policy(source) else solution_of(source)
     strategy = source.strategy if isinstance(source, Result) else source
     check_writable(path, (*TABLES, *TREES, *RANGES) if isinstance(strategy, Strategy) else TREES)
     suffix = Path(path).suffix.lower()

@@ -70,7 +70,7 @@ def summing_to_one(equities: list[Floats], weights: list[Floats]) -> list[Floats
     def total(by_seat: list[Floats]) -> float:
         known = (own * np.isfinite(each) for own, each in zip(weights, by_seat, strict=True))
         pairs = zip(known, by_seat, strict=True)
-        return sum(own @ np.nan_to_num(each) / (own.sum() or np.nan) for own, each in pairs)
+        return float(np.sum([own @ np.nan_to_num(x) / (own.sum() or np.nan) for own, x in pairs]))
 
     variances = [equity * (1 - equity) for equity in equities]
     if not total(variances) > 0:
