@@ -3,11 +3,12 @@
 import dataclasses
 import dis
 
+import numpy as np
 import pytest
 from pytest import approx
 
 import counterplay as cp
-from counterplay.rules.variables import live_variables
+from counterplay.rules.liveness import live_variables
 from counterplay.studies.description import describe
 
 from helpers import invoke_json, refused
@@ -84,6 +85,119 @@ def in_a_counter(table, length):
 def test_wherever_the_variable_is(rules):
     with refused("leaves something out"):
         cp.solve(cp.game(players=1)(rules)(length=13))
+
+
+@pytest.mark.parametrize("winner", [(5, 7), (295, 7), (299, 199)])
+def test_a_flag_is_found_at_whichever_merge_it_is_set(winner):
+    @cp.game()
+    def late(table):
+        a, b = table.choose(0, range(300)), table.choose(0, range(200))
+        jackpot = table.choose(0, ["x", "y"]) == "y" and (a, b) == winner
+        table.state((a, b))
+        table.choose(1, ["ok"])
+        return (100, -100) if jackpot else (0, 0)
+
+    with refused("leaves something out"):
+        cp.solve(late)
+
+
+PRICES = {f"item {n}": n for n in range(1326)}
+TREE = [Thief(n, [Thief(m) for m in range(10)]) for n in range(300)]
+LAST = {"flag": False}
+
+
+class Holder:
+    __slots__ = ("beside", "flag")
+
+    def __init__(self, flag, beside):
+        self.flag = flag
+        self.beside = beside
+
+
+def in_a_closure(flag):
+    return lambda: flag
+
+
+def in_a_global(flag):
+    LAST["flag"] = flag
+    return LAST
+
+
+def in_a_long_list(flag):
+    return [0] * 3000 + [flag]
+
+
+HIDING_PLACES = {
+    "beside constants": (lambda flag: Holder(flag, PRICES), lambda held: held.flag),
+    "beside constant objects": (lambda flag: Holder(flag, TREE), lambda held: held.flag),
+    "in a dict beside constants": (lambda flag: {0: PRICES, 1: flag}, lambda held: held[1]),
+    "among a copy of constants": (lambda flag: PRICES | {"flag": flag}, lambda held: held["flag"]),
+    "after many objects": (
+        lambda flag: [Holder(flag and n == 249, None) for n in range(250)],
+        lambda held: held[-1].flag,
+    ),
+    "in a long list": (in_a_long_list, lambda held: held[-1]),
+    "in a view of an array": (
+        lambda flag: np.array([[0, 0]] * 99 + [[flag, 0]])[:, 0],
+        lambda held: held[-1],
+    ),
+    "as a function": (lambda flag: (lambda: 1) if flag else (lambda: 0), lambda held: held()),
+    "in a closure": (in_a_closure, lambda held: held()),
+    "in a global": (in_a_global, lambda held: held["flag"]),
+}
+
+
+def hiding(place, in_the_key):
+    hide, find = HIDING_PLACES[place]
+
+    @cp.game(players=1)
+    def game(table):
+        a = table.choose(0, range(12))
+        b = table.choose(0, range(12))
+        held = hide(table.choose(0, "xy") == "y" and (a, b) == (10, 7))
+        table.state((a, b, in_the_key and bool(find(held))))
+        for _ in range(7):  # so that there are too many plays to check them all
+            table.choose(0, "lr")
+            table.state((a, b, _, in_the_key and bool(find(held))))
+        return 100 * bool(find(held))
+
+    return game
+
+
+@pytest.mark.parametrize("place", HIDING_PLACES)
+def test_a_flag_is_found_in_an_object_of_any_size(place):
+    with refused("leaves something out"):
+        cp.solve(hiding(place, in_the_key=False))
+
+
+def test_and_with_the_flag_in_its_key_such_a_game_pays():
+    result = cp.solve(hiding("beside constants", in_the_key=True))
+    assert result.values[0] == approx(100, abs=0.01)
+
+
+def set_flag(value):
+    global FLAG
+    FLAG = value
+
+
+def flag_is_set():
+    return FLAG
+
+
+FLAG = False
+
+
+def test_a_rare_flag_in_a_global_that_only_helpers_touch_beside_a_diary():
+    @cp.game(players=1)
+    def game(table):
+        diary = [table.choose(0, range(60)), table.choose(0, range(60)), table.choose(0, range(30))]
+        set_flag(diary == [41, 7, 23])
+        table.state(diary[0])
+        table.choose(0, "lr")
+        return len(diary) * flag_is_set()
+
+    with refused("leaves something out"):
+        cp.solve(game)
 
 
 def test_a_small_game_is_checked_whole_however_long_its_plays():

@@ -13,7 +13,7 @@ from counterplay.writing import PathLike
 Solution = Result | Strategy | PathLike
 
 
-def strategy_in(solution: Solution) -> Strategy:
+def strategy_in(solution: object) -> Strategy:
     """Give the strategy of a result, a run file, or an OpenSpiel policy that knows its game."""
     if is_policy(solution):
         from counterplay.studies.networks.openspiel_games import game_of_policy  # slow to load

@@ -6,6 +6,7 @@ check a replayed call with one comparison, and leave the words for any mistake t
 
 from array import array
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from inspect import currentframe
 from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
@@ -18,12 +19,14 @@ from counterplay.model.names import CHANCE, TELL
 from counterplay.rules.arguments import Call, checked, plain_call
 from counterplay.rules.function import Rules
 from counterplay.rules.table import LONGEST_PLAY, Purse, Table, copied, frozen_call
-from counterplay.rules.variables import rules_frame
+from counterplay.rules.variables import Reading
 
 Thing = TypeVar("Thing", bound=Hashable)
 _STEPS_BETWEEN_CHECKS = 300_000  # small games are done before the first
 _SEQUENCES = frozenset({list, tuple})
 _TOLD = frozenset({int, str, bool})
+# Of a key's first play: its target, the events and the edge that lead there, and the variables.
+_Known = tuple[int, tuple[int, ...], int, Reading]
 
 
 class _Numbering(dict[Thing, int], Generic[Thing]):
@@ -82,13 +85,13 @@ class Explorer(Table):
         self._seen_as: dict[Event, object] = {}
         self._finished = bytearray()
         self._frames: list[_Frame] = []
-        self.keys: dict[Hashable, tuple[int, tuple[int, ...], int]] = {}  # target, events, edge
+        self.keys: dict[Hashable, _Known] = {}
         self._replay: Iterator[_Frame] = iter(())
         self._top: _Frame | None = None
         self._live = True  # the replay is over, so what happens is new
         self._edge = 0  # the edge being made, with its events and the keys met on it
         self._seen: list[int] = []
-        self._met: list[tuple[Hashable, int]] = []
+        self._met: list[tuple[Hashable, int, Reading]] = []
         self._purse = Purse(rules.players)
 
     @property
@@ -118,6 +121,8 @@ class Explorer(Table):
             edges = len(self._target)
             self._replay = iter(frames[:])
             self._purse.paid = None
+            if self._variants is not None:
+                self._variants.variables.next_play()
             try:  # noqa: SIM105 (which would slow the hot loop)
                 self._end(function(self))
             except _MergedError:
@@ -201,15 +206,15 @@ class Explorer(Table):
             known = self.keys.get(key)
         except (TypeError, ValueError):
             known = self.keys.get(key := self._frozen(key))
-        if self._variants is not None:
-            first_edge = self._edge if known is None else known[2]
-            if first_edge % self._variants.spacing == 0:
-                self._variants.note(key, rules_frame(), self._edge, known is None)
+        variants = self._variants
+        reading = () if variants is None else variants.variables.read(currentframe())
         if known is None:
-            self._met.append((key, len(self._seen)))
+            self._met.append((key, len(self._seen), reading))
             return
         self.merges += 1
-        target, events, _ = known
+        target, events, _, usual = known
+        if variants is not None and reading != usual:
+            variants.note(key, usual, reading, self._edge)
         if target >= 0 and not self._finished[target]:
             depth = [frame.node for frame in self._frames].index(target)
             raise comes_round(self.rules, key, self.choices, depth)
@@ -275,8 +280,8 @@ class Explorer(Table):
         self._target[self._edge] = target
         self._effect[self._edge] = self._effects[seen]
         if self._met:
-            for key, before in self._met:
-                self.keys[key] = target, seen[before:], self._edge
+            for key, before, reading in self._met:
+                self.keys[key] = target, seen[before:], self._edge, reading
             self._met = []
 
     def _end(self, returned: Any) -> None:

@@ -1,7 +1,7 @@
 """Check the graph against plays in plain Python. That finds wrong keys, and unrepeatable rules."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 
@@ -10,7 +10,7 @@ import numpy as np
 from counterplay import progress
 from counterplay.errors import CounterplayError
 from counterplay.forms.graph.state_graph import StateGraph
-from counterplay.forms.graph.variant_search import Played, Route, VariantSearch
+from counterplay.forms.graph.variant_search import Difference, Played, Route, VariantSearch
 from counterplay.model.form import KeysChecked
 from counterplay.model.names import TELL, spell
 from counterplay.rules.function import Rules, at_random, choosing
@@ -29,7 +29,7 @@ def check_graph(
     rules: Rules,
     graph: StateGraph,
     edge_of: Callable[[object], int | None],
-    variant_edges: list[int],
+    variant_edges: Mapping[Difference, list[int]],
 ) -> None:
     """Raise an error at the first play that the graph gets wrong, and say how far that shows."""
     plays: Iterable[Played]

@@ -5,12 +5,13 @@ values in the rules' variables is a *variant*. If the key is right, every varian
 the graph says. All variants are far too many: a list of past moves differs in every play. So a
 variant is followed only while it is *novel*, which is while it brings some variable to some key
 with a value that it has not had there (Lipovetzky and Geffner, 2012). And the variables take turns,
-so that one with endless values cannot use up the time of a flag with two.
+as do the kinds of variant, so that one with endless values cannot use up the time of a rare flag.
 """
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from inspect import currentframe
 from types import FrameType
 
 from counterplay.forms.graph.state_graph import StateGraph
@@ -18,51 +19,40 @@ from counterplay.model.identity import key_of
 from counterplay.model.names import TELL
 from counterplay.rules.function import Rules, at_random, choosing, moves
 from counterplay.rules.table import Replay, Step
-from counterplay.rules.variables import LocalVariables, Variable, rules_frame
+from counterplay.rules.variables import Reading, RulesVariables, Variable
 
 Route = Sequence[int]  # the choices that a play begins with
 Played = tuple[Replay, list[Step], tuple[float, ...]]  # its table, its steps and its payoffs
 
-_UNTRIED: Variable = (-1, "")  # stands for the variants that are still to be looked at
-_READINGS_OF_EVERY_KEY = 100_000
-_SPACING_IN_LARGE_GAMES = 31  # a prime, so that it falls in step with no number of options
+Difference = frozenset[Variable]  # the variables in which a variant differs
+Cause = Variable | Difference  # for following a play: a novel variable, or a variant to look at
 
 
 class Variants:
-    """The merges at which the rules' variables were new, as they are found while listing.
-
-    Reading the variables takes half as long as listing a move. So a large game has it done only
-    at the keys that were first met on every `spacing`-th edge.
-    """
+    """The merges at which the rules' variables were new, as they are found while listing."""
 
     def __init__(self) -> None:
-        self.edges: list[int] = []
-        self.spacing = 1
-        self._variables = LocalVariables()
-        self._known: set[int] = set()  # hashes of a key together with the variables
-        self._readings = 0
+        self.variables = RulesVariables()
+        self.edges: defaultdict[Difference, list[int]] = defaultdict(list)
+        self._known: set[int] = set()  # hashes of a key together with a reading
 
-    def note(self, key: Hashable, frame: FrameType, edge: int, key_is_new: bool) -> None:
-        """Read the variables of the `frame` that has given `key`."""
-        variant = hash((key, self._variables.digest(frame)))
-        if variant not in self._known:
+    def note(self, key: Hashable, usual: Reading, here: Reading, edge: int) -> None:
+        """Note a merge whose variables differ from those of the first play to meet its key."""
+        if (variant := hash((key, here))) not in self._known:
             self._known.add(variant)
-            if not key_is_new:
-                self.edges.append(edge)
-        self._readings += 1
-        if self._readings == _READINGS_OF_EVERY_KEY:
-            self.spacing = _SPACING_IN_LARGE_GAMES
+            differing = self.variables.each(usual).items() ^ self.variables.each(here).items()
+            self.edges[frozenset(variable for variable, _ in differing)].append(edge)
 
 
 class _ReportingTable(Replay):
-    """Shows each key, and the frame that gave it, to an onlooker."""
+    """Shows each key, and the frame in which it was given, to an onlooker."""
 
     __slots__ = ("on_key",)
-    on_key: Callable[[object, FrameType], None]
+    on_key: Callable[[object, FrameType | None], None]
 
     def state(self, key: object) -> None:
         super().state(key)
-        self.on_key(self.keys[-1][0], rules_frame())
+        self.on_key(self.keys[-1][0], currentframe())
 
 
 class VariantSearch:
@@ -74,33 +64,40 @@ class VariantSearch:
         self._rules = rules
         self._graph = graph
         self._edge_of = edge_of
-        self._variables = LocalVariables()
+        self._variables = RulesVariables()
         self._pick = at_random(5)
         self._usual: dict[object, dict[Variable, int]] = {}  # by key: as the graph knows it
         self._met: set[tuple[object, Variable, int]] = set()
-        self._waiting: defaultdict[Variable, list[Route]] = defaultdict(list)
-        self._steps_spent: Counter[Variable] = Counter()
+        self._values: defaultdict[Variable, set[int]] = defaultdict(set)  # that have been novel
+        self._waiting: defaultdict[Cause, list[Route]] = defaultdict(list)
+        self._steps_spent: Counter[Cause] = Counter()
 
-    def plays(self, variant_edges: list[int], most_steps: int) -> Iterator[Played]:
+    def plays(self, variants: Mapping[Difference, list[int]], most_steps: int) -> Iterator[Played]:
         """Play the variants on these edges, and on from those that are novel."""
-        untried = random.Random(0).sample(variant_edges, len(variant_edges))
+        luck = random.Random(0)
+        untried: dict[Cause, list[int]] = {
+            kind: luck.sample(edges, len(edges)) for kind, edges in variants.items()
+        }
+        self._waiting.update({kind: [] for kind in untried})
         while self._steps_spent.total() < most_steps:
-            if untried and not self._waiting[_UNTRIED]:
-                self._waiting[_UNTRIED].append(self._graph.route_to(untried.pop()))
-            ready = [variable for variable, routes in self._waiting.items() if routes]
+            ready = [
+                cause for cause, routes in self._waiting.items() if routes or untried.get(cause)
+            ]
             if not ready:
                 return
-            variable = min(ready, key=self._steps_spent.__getitem__)
-            played = self._follow(self._waiting[variable].pop(), variable)
-            self._steps_spent[variable] += len(played[1]) + 1
+            cause = min(ready, key=self._steps_spent.__getitem__)
+            routes = self._waiting[cause]
+            route = routes.pop() if routes else self._graph.route_to(untried[cause].pop())
+            played = self._follow(route, cause)
+            self._steps_spent[cause] += len(played[1]) + 1
             yield played
 
-    def _follow(self, route: Route, cause: Variable) -> Played:
+    def _follow(self, route: Route, cause: Cause) -> Played:
         """Play `route` and go on at random. Options passed over while novel wait their turn."""
         steps: list[Step] = []
         choices: list[int] = []
         follow = choosing(route, self._pick)
-        novel_in: Variable | None = cause
+        novel_in: Cause | None = cause
 
         def pick(step: Step) -> int:
             choice = follow(step)
@@ -111,11 +108,14 @@ class VariantSearch:
                 choices.append(choice)
             return choice
 
-        def on_key(key: object, frame: FrameType) -> None:
+        def on_key(key: object, frame: FrameType | None) -> None:
             nonlocal novel_in
             if novel_in is not None and len(choices) >= len(route):
-                novel = self._novel_variables(key, self._variables.each(frame))
-                novel_in = min(novel, key=self._steps_spent.__getitem__, default=None)
+                # Under a variable with endless values, a flag's play would wait for ever.
+                novel = self._novel_variables(
+                    key, self._variables.each(self._variables.read(frame))
+                )
+                novel_in = min(novel, key=lambda each: len(self._values[each]), default=None)
 
         table = self._table(steps, pick, on_key)
         return table, steps, table.play(self._rules.bound())
@@ -130,7 +130,9 @@ class VariantSearch:
             for variable, value in values.items()
             if value != usual.get(variable) and (frozen, variable, value) not in self._met
         ]
-        self._met.update((frozen, variable, values[variable]) for variable in novel)
+        for variable in novel:
+            self._met.add((frozen, variable, values[variable]))
+            self._values[variable].add(values[variable])
         return novel
 
     def _learn_usual(self, edge: int | None) -> None:
@@ -140,10 +142,10 @@ class VariantSearch:
         route = self._graph.route_to(edge)
         steps: list[Step] = []
 
-        def on_key(key: object, frame: FrameType) -> None:
+        def on_key(key: object, frame: FrameType | None) -> None:
             frozen = key_of(key)
             if frozen not in self._usual and len(moves(steps)) <= len(route):
-                self._usual[frozen] = self._variables.each(frame)
+                self._usual[frozen] = self._variables.each(self._variables.read(frame))
 
         self._table(steps, choosing(route), on_key).play(self._rules.bound())
 
@@ -151,8 +153,9 @@ class VariantSearch:
         self,
         steps: list[Step],
         pick: Callable[[Step], int],
-        on_key: Callable[[object, FrameType], None],
+        on_key: Callable[[object, FrameType | None], None],
     ) -> Replay:
+        self._variables.next_play()
         table = _ReportingTable(self._rules.name, self._rules.players, steps, pick)
         table.on_key = on_key
         return table
