@@ -25,6 +25,18 @@ FILES = {
         stack = 10
         ranges = {oop = "AhAs,QQ", ip = "KcKd"}
         river = {bet = "a"}""",
+    "flop.toml": """board = "Ts3h2h"
+        pot = 10
+        stack = 10
+        ranges = {oop = "AA,87s", ip = "KK"}
+        flop = {bet = "50%"}
+        river = {bet = "a"}""",
+    "table.toml": """stack = [10, 10, 8]
+        blinds = [0.5, 1]
+        buckets = 2
+        ranges = {btn = "QQ+,87s", sb = "TT,AKs"}
+        preflop = {open = "2bb"}
+        flop = {bet = "a"}""",
 }
 WHOLE, SAMPLED = "needs the whole game", "can be sampled, but not evaluated"
 HOLDEM = "holdem(stack=3,bets=a,raises=a,buckets=2)"
@@ -121,3 +133,25 @@ def test_a_game_that_has_been_solved_can_go_to_another_process(game):
     )
     first = cp.solve(game, iterations=5)
     assert cp.solve(pickle.loads(pickle.dumps(game)), iterations=5).strategy == first.strategy
+
+
+@pytest.mark.parametrize("how", [("flop.toml", "--quick"), ("table.toml",)], ids=lambda how: how[0])
+def test_commands_on_quick_and_seated_runs(how, tmp_path):
+    game = how[0]
+    seated = game == "table.toml"
+    line = "r2 c f Ks9h7d" if seated else "x x 9c"
+    check("solve", *how, "--iterations", 50, "--save", "run")
+    assert check("resume", "run", "--iterations", 70, "--json")["iterations"] == 70
+    check("show", "run"), check("show", "run", "--line", line, "--by", "seat", "--json")
+    check("report", "run"), check("play", "run"), check("resolve", "run", "--line", line)
+    check("lock", "run", "folds 50%" if seated else "checks 50%", "--iterations", 5)
+    check("export", "run", "--to", "table.csv")
+    check("solve", *how, "--iterations", 5, "--lock", "table.csv", "--lock-player", 0)
+    whole = unless(seated, "flop alone")
+    check("evaluate", game, "--strategy", "run", "--plays", 100, refusal=whole)
+    check("solve", game, "--initial", "run", refusal=whole or "warm start")
+    check("show", "run", "--flop-gap", refusal=unless(not seated, "for a quick run"))
+    check("lbr", "run", "--hands", 4, refusal="holdem")
+    (tmp_path / "hands.txt").write_text(STARS)
+    if not seated:
+        check("review", "hands.txt", "--preflop", "run", refusal="spot before the flop")

@@ -112,3 +112,16 @@ def test_a_soft_limit_and_shared_memory_count(tmp_path, monkeypatch):
     monkeypatch.setattr(resources, "CGROUPS", tmp_path)
     monkeypatch.setattr(resources, "MEMBERSHIP", tmp_path / "member")
     assert resources.free_memory() == 200_000_000
+
+
+@pytest.mark.parametrize("suffix", [".toml", ".json", ".csv", ".efg", ".txt"])
+@pytest.mark.parametrize(
+    "content",
+    [b"a = " + b"[" * 50_000, b"[" * 50_000, "pot = 1".encode("utf-16") + b"\n"],
+    ids=["toml", "json", "utf16"],
+)
+def test_deep_nesting_and_damaged_utf16_are_messages(tmp_path, suffix, content):
+    (path := tmp_path / f"odd{suffix}").write_bytes(content)
+    for read in (cp.load, lambda path: cp.evaluate("kuhn", path)):
+        with refused("odd"):
+            read(path)

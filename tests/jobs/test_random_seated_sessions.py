@@ -18,10 +18,12 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from pytest import approx
 
 import counterplay as cp
+from counterplay.poker.cards.notation import HAND_NAMES
 from counterplay.poker.cards.ranges import parse_range
 from counterplay.studies.playing.choosing import open_drill
 
 from helpers import PUSH_FOLD, SHORT_HANDED, THREE_WAY
+from histories import phh
 
 pytestmark = pytest.mark.slow
 
@@ -31,6 +33,8 @@ TABLES = [
     PUSH_FOLD | {"seats": 2, "ranges": {"sb": "AhKh,QQ:0.5,72s", "bb": "AK,99"}},
     SHORT_HANDED | {"buckets": 2, "ranges": {"btn": "22+,A2+,KT+:0.5"}},
     SHORT_HANDED | {"buckets": 2, "stack": [9, 12]},
+    SHORT_HANDED | {"buckets": 2, "stack": [9, 1.3, 0.6], "limp": ["btn", "sb"]},
+    THREE_WAY | {"ranges": dict.fromkeys(["sb", "bb", "co", "btn"], "QQ+,AK"), "stack": 20},
     THREE_WAY,
     THREE_WAY | {"board": "Ts3h2h5c", "turn": {"bet": "50%"}, "buckets": 3},
 ]
@@ -109,6 +113,7 @@ class SeatedSession(RuleBasedStateMachine):
         )
         shown = [own.summary()["value"] for own in cp.browse(self.result).ranges]
         assert shown == approx(sampled.values, abs=3 * slack)
+        assert sum(row["equity"] for row in cp.study(self.result, by="seat")) == approx(1)
 
     @rule(pick=PICKS)
     def compare_a_chart_with_its_position(self, pick):
@@ -150,6 +155,33 @@ class SeatedSession(RuleBasedStateMachine):
             _, grade = drill.take(path, luck.choice(scene.options).label)
             hand, _, line = scene.sees.partition(" ")
             assert grade.strategy == approx(cp.browse(self.result, line)[hand].strategy)
+
+    @rule(pick=PICKS, stacks=st.sampled_from([1, 1.2, 3]))
+    def review_a_hand(self, pick, stacks):
+        """A hand of the run's own table is graded as its position reads, and no other matches."""
+        keys = self.game.spec
+        if "board" in keys or len(keys["blinds"]) > 2 or {"ante", "big_blind_ante"} & set(keys):
+            return
+        chart = self.chart(pick)
+        place = cp.browse(self.result, chart["line"])
+        own = place.range()
+        cards = HAND_NAMES[own.hands[pick % len(own.hands)]]
+        table = keys | {"stack": (stacks * np.array(self.game.form.menus.stacks, float)).tolist()}
+        line = f"{chart['line']} {chart['action']}"
+        try:
+            text = phh(table, line, {chart["seat"]: cards})
+        except cp.CounterplayError:  # the line is not legal with those stacks
+            return
+        (path := self.folder / "hand.phh").write_text(text)
+        found = cp.review(path, self.run, threads=1)
+        assert found.graded <= found.decisions_seen
+        assert found.graded == found.decisions_seen or found.skipped
+        for row in found.decisions:
+            assert ("it matches" in row["note"]) == (stacks == 1)
+            assert row["losses"][row["best"]] <= row["error"]
+            if stacks == 1 and row["move"] == len(chart["line"].split()):
+                shares = own.summary(cards)["strategy"]
+                assert list(row["strategy"].values()) == approx(list(shares.values()))
 
     @rule(share=st.sampled_from([0, 30, 100]))
     def lock_as_a_coach(self, share):

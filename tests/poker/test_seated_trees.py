@@ -193,8 +193,16 @@ def test_two_named_seats_after_the_flop_are_an_exact_spot():
     named = {"ranges": {"BB": "AA,QQ", "btn": "KK"}, "river": {"bb": {"bet": "50%"}}, "seats": 2}
     plain = cp.spot(**POLAR | {"river": {"oop": {"bet": "50%"}}})
     assert cp.spot(**POLAR | named).form.facts.identity == plain.form.facts.identity
-    with pytest.warns(cp.CounterplayWarning, match="btn acts first"):
-        cp.spot(**POLAR | {"ranges": {"btn": "AA", "bb": "KK"}})
+    backwards = {"ranges": {"btn": "KK", "bb": "AA,QQ"}}
+    assert cp.spot(**POLAR | named | backwards).form.facts.identity == plain.form.facts.identity
+
+
+def test_positions_act_in_their_order_however_they_are_listed():
+    backwards = {"ranges": dict(reversed(THREE_WAY["ranges"].items())), "stack": [60, 25, 40]}
+    usual = cp.spot(**THREE_WAY).form.facts.identity
+    assert cp.spot(**THREE_WAY | backwards).form.facts.identity == usual
+    stored = cp.spot(**THREE_WAY | backwards, rules="pokerkit")
+    assert stored.traits.player_names == ("btn", "bb", "sb")
 
 
 def test_every_term_is_part_of_the_identity():

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import tomllib
 from collections import Counter
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from counterplay.studies.description import describe
 from counterplay.web.page_state import PageState
 from counterplay.web.server import listen, serving
 
-from helpers import measures, refused
+from helpers import ROOT, measures, refused
 from toy import MatrixForm
 
 SOURCES = sorted(Path(cp.__file__).parent.rglob("*.py"))
@@ -90,3 +91,10 @@ def foreign_private_names(path):
 def test_no_module_uses_anothers_private_names():
     """Only `jit` may, and those are Numba's."""
     assert [f for p in SOURCES if p.parent.name != "jit" for f in foreign_private_names(p)] == []
+
+
+def test_the_extras_dev_and_gpu_are_for_one_version_of_cuda():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    of_cuda = [each for each in extras["dev"] + extras["gpu"] if "cuda" in each]
+    assert len({re.search(r"cu(?:da)?(\d\d)|$", each)[1] for each in of_cuda}) == 1

@@ -150,3 +150,31 @@ def test_a_ban_holds_under_other_sayings_on_its_line():
         assert [play.strategy[:, play.actions.index(ban)].max() for ban in bans] == [0] * len(bans)
     with refused("another saying forbids"):
         cp.lock_as(solved, "x: never b30", "x: b30 50%")
+
+
+@pytest.mark.parametrize(
+    "sayings",
+    [
+        ("folds 70%", "calls 50%"),
+        ("folds 70%", "folds 50%"),
+        ("folds 70%", "calls 10%", "raises 10%"),
+        ("folds 95%", "top_pair+ calls 100%"),
+        ("never c", "never a", "folds 70%"),
+    ],
+)
+def test_sayings_that_cannot_all_hold_are_refused(solved, sayings):
+    for order in sayings, sayings[::-1]:
+        with refused("cannot hold together"):
+            cp.lock_as(solved, *(f"x b50: {saying}" for saying in order))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_sayings_that_can_all_hold_do_in_any_order(solved, seed):
+    luck = np.random.default_rng(seed)
+    folds, calls = luck.integers(0, 35, 2).tolist()
+    sayings = [f"folds {folds}%", f"calls {calls + 30}%", "set calls 50%"]
+    own = locked_range(solved, "x b50", *(f"x b50: {each}" for each in luck.permutation(sayings)))
+    shares = own.summary()["strategy"]
+    assert (shares["f"], shares["c"]) == approx((folds / 100, calls / 100 + 0.3), abs=1e-6)
+    assert own.summary("set")["strategy"]["c"] == approx(0.5, abs=1e-6)
+    assert own.strategy.sum(axis=1) == approx(1)

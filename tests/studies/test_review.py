@@ -1,5 +1,6 @@
 import csv
 import json
+import tracemalloc
 
 import pytest
 from pytest import approx
@@ -178,3 +179,53 @@ def test_a_flop_is_not_graded_from_the_ranges_of_another_depth(tmp_path, preflop
     found = reviewed(tmp_path, preflop, deep)
     assert found.decisions == []
     assert "From the flop on: the run is too far" in found.skipped[-1]["reason"]
+
+
+@pytest.mark.parametrize("stack", [2.5, 4, 7])
+def test_a_short_raiser_is_not_taken_for_the_runs_deep_one(tmp_path, preflop, stack):
+    hand = phh(TABLE | {"stack": [stack, 12, 16]}, "r2.5 c f", {"sb": "AsAd"})
+    found = reviewed(tmp_path, preflop, hand)
+    assert (found.graded, found.decisions_seen, found.loss) == (0, 1, 0)
+    assert f"for btn, a stack of {stack} bb is set against 16" in found.skipped[0]["reason"]
+
+
+def test_a_table_matches_only_if_those_behind_do_too(tmp_path, preflop):
+    same, other = (
+        reviewed(tmp_path, preflop, phh(TABLE | {"stack": stack}, "r2.5 f f", {"btn": "AsAd"}))
+        for stack in ([20, 12, 16], [20, 3, 16])
+    )
+    assert "it matches" in same.decisions[0]["note"]
+    assert "for sb, a stack of 3 bb is read as 12" in other.decisions[0]["note"]
+
+
+def test_a_hand_that_nobody_expects_is_no_sure_mistake(tmp_path, preflop):
+    hand = phh(TABLE, "r2.5 f c Ks9h7d x b2.75 f", {"bb": "8h6h"})
+    (fold,) = (row for row in reviewed(tmp_path, preflop, hand).decisions if row["action"] == "f")
+    assert fold["error"] > fold["pot"] / 2
+    assert "does not expect it" in fold["note"]
+
+
+def test_the_headline_says_what_it_covers_and_a_damaged_file_stops_nothing(tmp_path, preflop):
+    (folder := tmp_path / "hands").mkdir()
+    (folder / "good.phh").write_text(phh(TABLE, "r2.5 f f", {"bb": "AsAd"}))
+    (folder / "limped.phh").write_text(phh(TABLE, "c f x Ks9h7d x b1 f", {"bb": "KdKh"}))
+    (folder / "odd.txt").write_bytes(STARS.encode("utf-16") + b"\n")
+    (folder / "deep.phh").write_text(f"variant = 'NT'\nantes = {'[' * 5000}{']' * 5000}")
+    printed = invoke("review", folder, "--preflop", preflop)
+    assert printed.startswith("1 of 4 decisions graded; 2 more hands or files could not be read.")
+    assert "damaged at byte" in printed
+    assert "nested too deeply" in printed
+
+
+def test_a_review_keeps_little_of_each_hand(tmp_path, preflop):
+    hands = [phh(TABLE, "r2.5 f f", {"bb": "AsAd"}, str(n)) for n in range(400)]
+
+    def peak(count):
+        tracemalloc.start()
+        reviewed(tmp_path, preflop, *hands[:count])
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    peak(1)  # fills the caches
+    assert peak(400) - peak(200) < 200 * 8000  # the three ranges alone have 32 kB

@@ -126,3 +126,26 @@ def test_a_game_far_from_equilibrium_is_not_called_the_solution(page):
     press(page, "Deal")
     option(page, "check").press("Enter")
     expect(page.locator("#play-choices")).to_contain_text("not charged: this place is not solved")
+
+
+def test_each_run_keeps_its_own_hand_and_score(opened, tab):
+    opened("kuhn", "#tab=play", iterations=300)
+    press(tab, "Deal")
+    while tab.locator("#play-score").inner_text() == "":
+        expect(tab.locator("#play-view")).to_have_attribute("aria-busy", "false")
+        tab.locator("#play-options button").first.press("Enter")
+        expect(tab.locator("#play-view")).to_have_attribute("aria-busy", "false")
+    score = tab.inner_text("#play-score")
+    httpx.post(
+        f"{tab.url.partition('#')[0]}api/runs", json={"algorithm": "cfr+"}
+    ).raise_for_status()
+    tab.wait_for_function("store.server.runs.length === 2")
+    tab.evaluate("store.choose(store.server.runs[1])")
+    expect(tab.locator("#play-score")).to_have_text("")
+    tab.evaluate("store.choose(store.server.runs[0])")
+    expect(tab.locator("#play-score")).to_have_text(score)
+
+
+def test_the_banner_calls_the_gain_a_mean(opened, tab):
+    opened("kuhn(players=3)", iterations=300)
+    expect(tab.locator("#verdict")).to_contain_text("as the mean over the players")

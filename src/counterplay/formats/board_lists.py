@@ -2,14 +2,18 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import numpy as np
 
 from counterplay.errors import CounterplayError
 from counterplay.formats.sheets import Record, parse_number, read_sheet
 from counterplay.formats.text_files import read_text
+from counterplay.jit.kernels import Integers
 from counterplay.poker.cards.hand_ranks import CARD_MASKS
-from counterplay.poker.cards.notation import name_cards, parse_cards, plain
+from counterplay.poker.cards.notation import CARD_IMAGES, name_cards, parse_cards, plain
 from counterplay.poker.cards.symmetry import distinct_boards
 from counterplay.text import shorten
 from counterplay.writing import PathLike
@@ -30,6 +34,16 @@ def all_flops() -> dict[str, float]:
         name_cards(cards): float(count)
         for cards, count in sorted(zip(flops, copies, strict=True), reverse=True)
     }
+
+
+def in_all_suits(flops: dict[str, float], alike: Integers) -> dict[str, float]:
+    """Spread each flop's weight over its suits, where only the renamings `alike` change nothing."""
+    spread: defaultdict[str, float] = defaultdict(float)
+    for flop, weight in flops.items():
+        for image in CARD_IMAGES[:, parse_cards(flop)]:
+            equals = np.sort(CARD_IMAGES[alike][:, image])[:, ::-1]
+            spread[name_cards(max(equals.tolist()))] += weight / len(CARD_IMAGES)
+    return dict(spread)
 
 
 def flop_set_path(size: int) -> Path:

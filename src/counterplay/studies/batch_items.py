@@ -8,9 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from counterplay.errors import CounterplayError, CounterplayWarning
 from counterplay.formats.archive import names_archive
-from counterplay.formats.board_lists import FLOP_SETS, read_boards
+from counterplay.formats.board_lists import FLOP_SETS, in_all_suits, read_boards
 from counterplay.formats.spot_file import SpotFile, is_foreign_file, read_spot
 from counterplay.formats.text_files import decode
 from counterplay.jit.kernels import Floats
@@ -103,12 +105,12 @@ def _spot_after(run: Path, line: str) -> SpotFile:
 def _on_boards(file: SpotFile, boards: PathLike | Iterable[str] | int) -> list[Item]:
     with file.naming_lines():
         ranges = _ranges_in(file.changed(board="AsKsQs"))
-    is_set = str(boards).lower() in ("all", *map(str, FLOP_SETS))
-    if is_set and (ranges[:, HAND_IMAGES] != ranges[:, None]).any():
-        flops = "the 1,755" if str(boards).lower() == "all" else f"these {boards}"
-        message = f"The ranges tell suits apart, so {flops} flops do not stand for all others."
-        warnings.warn(message, CounterplayWarning, stacklevel=4)
     weights = read_boards(boards)
+    alike = np.flatnonzero((ranges[:, HAND_IMAGES] == ranges[:, None]).all(axis=(0, 2)))
+    if str(boards).lower() in ("all", *map(str, FLOP_SETS)) and len(alike) < len(HAND_IMAGES):
+        weights = in_all_suits(weights, alike)
+        message = f"The ranges tell suits apart, so {len(weights):,} flops are needed for that set."
+        warnings.warn(message, CounterplayWarning, stacklevel=4)
     own = file.changed().get("board")
     with suppress(CounterplayError):  # the file's own board need not be valid, or there
         length = len(parse_cards(str(own)))

@@ -61,22 +61,20 @@ def _of_classes(cards: LaneCards, other: Floats) -> LaneEquities:
     return LaneEquities((1 + net_wins) / 2, weights, np.zeros(len(weights)))
 
 
-def summing_to_one(equities: list[Floats], weights: list[Floats]) -> list[Floats]:
-    """Take off the error by which the seats' sampled equities miss a whole pot.
+def summing_to_one(by_seat: list[LaneEquities]) -> list[Floats]:
+    """Give the seats' equities, less the error by which their means miss a whole pot.
 
-    Each hand bears it in proportion to its variance, so a sure win or loss stays one.
+    Each hand bears that in proportion to its variance, so a sure win, loss or chop stays one.
     """
-
-    def total(by_seat: list[Floats]) -> float:
-        known = (own * np.isfinite(each) for own, each in zip(weights, by_seat, strict=True))
-        pairs = zip(known, by_seat, strict=True)
-        return float(np.sum([own @ np.nan_to_num(x) / (own.sum() or np.nan) for own, x in pairs]))
-
-    variances = [equity * (1 - equity) for equity in equities]
-    if not total(variances) > 0:
-        return equities
-    shift = np.clip((1 - total(equities)) / total(variances), -1, 1)
-    return [equity + shift * own for equity, own in zip(equities, variances, strict=True)]
+    missing = 1.0
+    spread = 0.0
+    for equity, weights, margin in by_seat:
+        known = weights * np.isfinite(equity)
+        shares = known / (known.sum() or np.nan)
+        missing -= shares @ np.nan_to_num(equity)
+        spread += shares @ np.nan_to_num(margin**2)
+    shift = missing / spread if spread > 0 else 0.0
+    return [np.clip(own.equity + shift * own.margin**2, 0, 1) for own in by_seat]
 
 
 def range_equities(cards: LaneCards, deals: int) -> list[float]:

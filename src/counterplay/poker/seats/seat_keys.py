@@ -155,15 +155,13 @@ def is_seated(spec: object) -> bool:
 
 
 def as_heads_up(spec: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Rename two seats with the names of positions to oop and ip, in the order of `[ranges]`."""
+    """Rename two seats with the names of positions to oop and ip, in their order of action."""
     keys = _lowered(spec)
     names = tuple(_lowered(keys.get("ranges")))
     if keys.get("seats") == 2:
         spec = {key: value for key, value in spec.items() if str(key).lower() != "seats"}
     if len(names) != 2 or not set(names) <= set(POSITIONS):
         return spec
-    if names != ("bb", "sb"):  # heads-up, the small blind has the button
-        _warn_of_order(names)
     players = dict(zip(names, PLAYERS, strict=True))
     return {
         key: {players.get(name, name): part for name, part in _lowered(value).items()}
@@ -173,10 +171,23 @@ def as_heads_up(spec: Mapping[str, Any]) -> Mapping[str, Any]:
     }
 
 
-def _warn_of_order(names: tuple[str, ...]) -> None:
-    if set(names) <= set(POSITIONS) and list(names) != sorted(names, key=_AFTER_THE_FLOP.index):
-        message = f"The seats act in the order of [ranges], so {names[0]} acts first here."
-        warnings.warn(message, CounterplayWarning, stacklevel=3)
+def in_order_of_action(spec: Mapping[str, Any]) -> Mapping[str, Any]:
+    """After the flop, put seats with the names of positions in the order in which those act.
+
+    Any other names act in the order of `[ranges]`. So do two blinds: heads-up, `sb` has the button.
+    """
+    keys = _lowered(spec)
+    ranges = keys.get("ranges")
+    names = list(_lowered(ranges))
+    if "board" not in keys or keys.get("rules") == "pokerkit" or set(names) == {"sb", "bb"}:
+        return spec
+    if not names or not set(names) <= set(POSITIONS) or len(names) < len(ranges or ()):
+        return spec
+    order = sorted(range(len(names)), key=lambda seat: _AFTER_THE_FLOP.index(names[seat]))
+    moved: dict[str, Any] = {"ranges": {names[n]: _lowered(ranges)[names[n]] for n in order}}
+    if len(stacks := listed(keys.get("stack"))) == len(names):
+        moved["stack"] = [stacks[seat] for seat in order]
+    return {key: moved.get(str(key).lower(), value) for key, value in spec.items()}
 
 
 def check_seated_keys(spec: Mapping[str, Any]) -> PreflopKeys | MultiwayKeys:
@@ -215,7 +226,6 @@ def names_of(keys: PreflopKeys | MultiwayKeys) -> tuple[str, ...]:
             raise SpotKeyError(
                 ("seats",), f"There are ranges for {len(names)} seats. Give one for each."
             )
-        _warn_of_order(names)
     elif keys.seats is None and len(keys.stack) == 1:
         raise SpotKeyError((), "The key 'seats' is missing.")
     else:

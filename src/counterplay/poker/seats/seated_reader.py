@@ -193,12 +193,11 @@ class _SeatedPlace:
 
     def _with_equities(self, ranges: list[Range], by_seat: dict[int, LaneEquities]) -> list[Range]:
         """Give the ranges of those who are in the hand their equities."""
-        equities = [
-            own.equity[self._cards.lane_of[seat, ranges[seat].hands]]
-            for seat, own in by_seat.items()
-        ]
-        shares = summing_to_one(equities, [ranges[seat].weight for seat in by_seat])
-        found = dict(zip(by_seat, shares, strict=True))
+        by_hand = []
+        for seat, own in by_seat.items():
+            lanes = self._cards.lane_of[seat, ranges[seat].hands]
+            by_hand.append(LaneEquities(own.equity[lanes], ranges[seat].weight, own.margin[lanes]))
+        found = dict(zip(by_seat, summing_to_one(by_hand), strict=True))
         return [own._replace(equity=found.get(seat, own.equity)) for seat, own in enumerate(ranges)]
 
     def _margin_of_mean(self, seat: int, own: Range, sample: LaneSample) -> float | None:
