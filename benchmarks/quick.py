@@ -1,32 +1,84 @@
-"""What quick flops lose, on twelve varied flops: `python benchmarks/quick.py [NAME ...]`.
+"""How true quick flops are, against solves with all cards.
 
-Each takes two solves with all cards, to 0.1% of the pot; with DEVICE=gpu they run there.
+`python benchmarks/quick.py values` compares each class of hands' value, and `gaps` measures what
+the flop's strategy loses. Kinds of spot may follow, like `wide narrow`. The solves for values are
+kept. With PURPOSE=tuning it takes the flops that the draw was tuned on. DEVICE=gpu judges there.
 """
 
+import hashlib
+import json
 import os
 import sys
-import time
+import warnings
 
 import numpy as np
-from varied_spots import FLOPS
+from varied_spots import flops
 
 import counterplay as cp
-from counterplay.jit.resources import cores
+from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF
+from counterplay.poker.cards.table_cache import kept
 
-JUDGING = {"device": os.environ.get("DEVICE", "cpu"), "threads": cores()}
-TARGET = os.environ.get("TARGET", "0.1%")
+PURPOSE = os.environ.get("PURPOSE", "checking")
+COUNTS = {"wide": 12, "narrow": 12, "deep": 3, "sizes": 3}
+if PURPOSE == "tuning":
+    COUNTS = {"wide": 4, "narrow": 8, "deep": 3, "sizes": 3}
+# Of the solves with all cards. A hand's value settles later in a narrow range than in a wide one.
+TARGETS = {"wide": "0.2%", "narrow": "0.05%", "deep": "0.1%", "sizes": "0.1%"}
+DEVICE = os.environ.get("DEVICE", "cpu")
 
-gaps = []
-for name in sys.argv[1:] or FLOPS:
-    start = time.perf_counter()
-    result = cp.solve(cp.spot(**FLOPS[name]), quick=True, threads=cores())
-    spent = time.perf_counter() - start
-    judged = cp.flop_gap(result, target=TARGET, **JUDGING)
-    value = (judged.held_values[0] + judged.free_values[0]) / 2
-    gaps.append(judged.gap)  # the pot is 100
+
+def class_values(result, pot):
+    """[players, 169] in per cent of the pot; NaN for a class that a range lacks."""
+    values = np.full((2, len(CLASS_NAMES)), np.nan)
+    for player, own in enumerate(cp.browse(result).ranges):
+        classes = CLASS_OF[own.hands]
+        totals = np.bincount(classes, own.weight * own.value, len(CLASS_NAMES))
+        weights = np.bincount(classes, own.weight, len(CLASS_NAMES))
+        np.divide(100 * totals / pot, weights, out=values[player], where=weights > 0)
+    return values
+
+
+def exact_values(keys, target):
+    name = hashlib.sha256(json.dumps(keys).encode()).hexdigest()[:32]
+
+    def solve():
+        return [class_values(cp.solve(cp.spot(**keys), target=target, device=DEVICE), keys["pot"])]
+
+    return kept(name, solve, "benchmarks")[0]
+
+
+def values(kind):
+    errors = []
+    said = []
+    seconds = []
+    for keys in flops(kind, COUNTS[kind], PURPOSE):
+        result = cp.solve(cp.spot(**keys), quick=True)
+        errors.append(class_values(result, keys["pot"]) - exact_values(keys, TARGETS[kind]))
+        said.append(100 * result.values_error / keys["pot"])
+        seconds.append(result.setup_seconds + result.solve_seconds + result.measure_seconds)
+    errors = np.array(errors)
+    by_class = np.nanmean(errors, axis=0)
+    player, worst = np.unravel_index(np.nanargmax(abs(by_class)), by_class.shape)
+    within = (abs(errors) <= np.reshape(said, (-1, 1, 1)))[np.isfinite(errors)].mean()
     print(
-        f"{name}: flop gap {judged.gap:.3f}%, value off by {result.values[0] - value:+.2f}%, "
-        f"{result.iterations} iterations in {spent:.1f} s",
+        f"{kind}: root mean square {np.sqrt(np.nanmean(errors**2)):.2f}%, "
+        f"worst {np.nanmax(abs(errors)):.1f}%, worst mean over boards "
+        f"{by_class[player, worst]:+.2f}% ({CLASS_NAMES[worst]}); {within:.1%} within "
+        f"values_error, of {np.mean(said):.1f}%; {np.median(seconds):.2f} s",
         flush=True,
     )
-print(f"Mean {np.mean(gaps):.3f}%, worst {max(gaps):.3f}%")
+
+
+def gaps(kind):
+    found = []
+    for keys in flops(kind, COUNTS[kind], PURPOSE):
+        result = cp.solve(cp.spot(**keys), quick=True)
+        found.append(100 * cp.flop_gap(result, target="0.2%", device=DEVICE).gap / keys["pot"])
+        print(f"  {keys['board']}: {found[-1]:.3f}%", flush=True)
+    print(f"{kind}: flop gap {np.mean(found):.3f}% in the mean, {max(found):.3f}% at worst")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    for kind in sys.argv[2:] or COUNTS:
+        {"values": values, "gaps": gaps}[sys.argv[1]](kind)

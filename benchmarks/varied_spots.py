@@ -34,17 +34,33 @@ def drawn(cards, seed):
     return spot(board, pair, draw.choice([150, 250, 450, 800]), draw.choice(BETS), later, raises)
 
 
-FLOPS = {
-    "dry": spot("Ks7h2d", PAIRS[1], 450, "33%"),
-    "wet": spot("Jh9h8c", PAIRS[3], 450, "33%,75%"),
-    "paired": spot("Ac7d7s", PAIRS[2], 250),
-    "paired, wide": spot("8s8h3h", PAIRS[0], 450, "33%"),
-    "monotone": spot("QhTh4h", PAIRS[3], 450),
-    "monotone, wide": spot("9c6c2c", PAIRS[0], 300),
-    "wide": spot("Td6d5s", PAIRS[0], 450, "33%,75%"),
-    "deep": spot("Kd9s6d", PAIRS[3], 1500, raises="60%"),
-    "deep and low": spot("7s5h4d", PAIRS[1], 1000, later="100%"),
-    "raked": spot("AhQd8h", PAIRS[1], 450, rake="5%", rake_cap=15),
-    "raked and short": spot("Jc8d4s", PAIRS[2], 150, "33%,75%", rake="10%"),
-    "broadway": spot("KsQsJd", PAIRS[2], 400, "33%,75%"),
+# A single raised pot, as the big blind and the button play it.
+WIDE = {
+    "pot": 5.5,
+    "stack": 97.5,
+    "all_in_threshold": "60%",
+    "ranges": {
+        "oop": "99-22,ATs-A2s,KTs-K2s,Q2s+,J4s+,T6s+,96s+,85s+,74s+,64s+,53s+,43s,AJo-A4o,K8o+,"
+        "Q9o+,J9o+,T8o+,98o",
+        "ip": "22+,A2s+,K2s+,Q3s+,J5s+,T6s+,96s+,85s+,75s+,64s+,54s,A3o+,K7o+,Q9o+,J9o+,T8o+,98o",
+    },
+    **{street: {"bet": "60%", "raise": "a"} for street in ("flop", "turn", "river")},
 }
+MANY_SIZES = {
+    "all_in_threshold": "67%",
+    "flop": {"bet": "33%,75%", "raise": "60%"},
+    "turn": {"bet": "33%,75%,150%", "raise": "60%"},
+    "river": {"bet": "33%,75%,150%,a", "raise": "60%,a"},
+}
+FLOP_KINDS = {
+    "wide": lambda board: WIDE | {"board": board},
+    "narrow": lambda board: spot(board, PAIRS[2], 450, "33%,75%"),
+    "deep": lambda board: spot(board, PAIRS[2], 2000, raises="60%"),
+    "sizes": lambda board: spot(board, PAIRS[2], 600) | MANY_SIZES,
+}
+
+
+def flops(kind, count, purpose):
+    """Spots of one kind on random flops. Those for "tuning" are not those for "checking"."""
+    draw = random.Random(f"{kind} {purpose}")
+    return [FLOP_KINDS[kind]("".join(draw.sample(DECK, 3))) for _ in range(count)]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from counterplay.web.live_run import LiveRun
 
 LIMITS = ("target", "iterations", "seconds", "nodes", "save", "checkpoint_seconds")
-CHANGEABLE = ("threads", "measure_every", "memory_gb", "scheduler", "precision", "device")
+CHANGEABLE = ("threads", "measure_every", "memory_gb", "scheduler", "precision", "device", "keep")
 
 
 def new_solver(arguments: dict[str, Any]) -> "Solver":

@@ -75,6 +75,13 @@ Device = Annotated[str | None, Option(help="cpu, or gpu for a spot.  [default: c
 Quick = Annotated[
     bool, Option("--quick", help="For a flop: find only its own strategy, on a few run-outs.")
 ]
+Keep = Annotated[
+    str | None,
+    Option(
+        help="For a spot: save it as far as the flop or turn, or all. Later streets are then "
+        "solved when asked for.  [default: all; flop with --quick]"
+    ),
+]
 By = Annotated[
     str | None, Option(help="For a spot, a table by hand, class, grid, seat, card or chart.")
 ]

@@ -36,6 +36,7 @@ class Engine(ABC):
     head_start = 0  # the iterations that a warm start stands for
     full = False  # the tables have reached their memory limit
     most_iterations: int | None = None  # beyond which its numbers would overflow
+    streets_kept: int | None = None  # if it holds only a spot's first streets, and cannot learn
     locks: Locks | None = None
     precisions: ClassVar[tuple[int, ...]] = (64,)  # the bits that its numbers can have
     tracks_regret: ClassVar[bool] = False  # it can keep a ledger

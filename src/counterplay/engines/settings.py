@@ -22,6 +22,7 @@ class Settings:
     )
     device: str = "cpu"  # or "gpu", for a spot
     tremble: float = 0.0  # how often each decision is made at random, while it is learnt
+    keep: str | None = None  # a saved spot's last street, or "all"; None is "flop" for a quick one
 
     def __post_init__(self) -> None:
         if self.updates not in (orders := ("alternating", "simultaneous")):
@@ -41,6 +42,8 @@ class Settings:
                 f"tremble must be a number from 0 to below 1, not {self.tremble!r}."
             )
         self.tremble = float(self.tremble)
+        if self.keep not in (None, *(streets := ("flop", "turn", "all"))):
+            raise CounterplayError(unknown("choice of streets to keep", str(self.keep), streets))
         if self.device not in (devices := ("cpu", "gpu")):
             raise CounterplayError(unknown("device", str(self.device), devices))
 

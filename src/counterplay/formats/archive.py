@@ -7,7 +7,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import IO, Any, TypeGuard
 
@@ -43,6 +43,21 @@ def manifest_of(file: PathLike | IO[bytes]) -> dict[str, Any] | None:
     with suppress(CounterplayError), blaming("It"), zipfile.ZipFile(file) as archive:
         return _manifest(archive)
     return None
+
+
+def members_of(path: PathLike, names: Iterable[str]) -> Arrays:
+    """Read a few arrays of a run file. None of them, unless it has them all."""
+    with suppress(CounterplayError), blaming(path), zipfile.ZipFile(path) as archive:
+        return {name: _read_array(archive, archive.getinfo(f"{name}.npy")) for name in names}
+    return {}
+
+
+def add_members(path: PathLike, arrays: Arrays) -> None:
+    """Add arrays to a run file that is not yet in its place. Saving the run again drops them."""
+    with zipfile.ZipFile(path, "a") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
 
 
 def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:

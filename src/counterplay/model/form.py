@@ -80,8 +80,7 @@ class Approximation(NamedTuple):
 
     target: float  # the usual one, for its own exploitability
     least_iterations: int  # of a run that has no limits of its own
-    values_error: float  # about how far the players' values may be off
-    refusal: str  # why its strategy cannot serve where one for the whole game is needed
+    values_error: float  # about how far a value may be off, also that of one hand
 
 
 class Reading(NamedTuple):

@@ -35,6 +35,7 @@ class Infosets(ABC):
     owner: Integers  # [infosets] the player who decides
     first: Integers  # [infosets + 1]
     indicator_sample: IndicatorSample | None = None  # None for all of them
+    refusal: str | None = None  # if only some have rows: why that cannot pass for a whole strategy
 
     def __len__(self) -> int:
         return len(self.owner)

@@ -132,11 +132,14 @@ class Strategy(Sequence["PlayerStrategy"]):
         return PlayerStrategy(self, check_player(player, len(self)))
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Strategy)
-            and self.game.form.facts.identity == other.game.form.facts.identity
-            and np.array_equal(self.probabilities, other.probabilities)
-        )
+        if not isinstance(other, Strategy):
+            return False
+        if self.game.form.facts.identity != other.game.form.facts.identity:
+            return False
+        if self.infosets.refusal or other.infosets.refusal:  # the other cells mean nothing
+            alike = self.infosets.counts() == other.infosets.counts()
+            return alike and self.to_dict() == other.to_dict()
+        return np.array_equal(self.probabilities, other.probabilities)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_reader"}
@@ -197,7 +200,7 @@ class PlayerStrategy(Mapping[str, dict[str, float]]):
             return self._row(infoset)
         if actions := self.infosets.unvisited(self._player, name):
             return dict.fromkeys(actions, 1 / len(actions))
-        if self._strategy.game.form.approximation and (
+        if self.infosets.refusal and (
             row := self._strategy._reader.solved_on_request(self._player, name)
         ):
             return row
@@ -266,9 +269,9 @@ def format_row(row: Mapping[str, float]) -> str:
 
 
 def check_whole(strategy: Strategy) -> None:
-    """Refuse a strategy that was solved on a stand-in for its game."""
-    if (approximation := strategy.game.form.approximation) is not None:
-        raise CounterplayError(approximation.refusal)
+    """Refuse a strategy that has rows for only a part of its game."""
+    if strategy.infosets.refusal is not None:
+        raise CounterplayError(strategy.infosets.refusal)
 
 
 def fitted_to(game: Game, strategy: Strategy) -> Strategy:

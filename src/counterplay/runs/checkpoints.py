@@ -29,7 +29,7 @@ def run_safely(run: Run, callback: Callback | None, save: PathLike | None, every
         if not run.engine.on_cluster:
             return attempt(save)
         checkpoint = save or Path(cleanup.enter_context(TemporaryDirectory()), "checkpoint")
-        save_run(run, checkpoint)
+        save_run(run, checkpoint, finished=False)
         losses: Counter[int] = Counter()
         while True:
             try:
@@ -96,7 +96,7 @@ def _failure_to_save(run: Run, path: PathLike, requests: StopRequests) -> Counte
     try:
         finish_iteration(run)
         with requests.saving():
-            save_run(run, path)
+            save_run(run, path, finished=run.stopped_by not in (None, "interrupt"))
     except ClusterError:
         raise
     except CounterplayError as error:

@@ -1,11 +1,13 @@
 """The run loop: it advances any engine in slices, measures it, and stops it at a limit."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from counterplay import progress
 from counterplay.engines.algorithms import BY_TABLE, LINEAR_PROGRAM, SAMPLING, rule_of
 from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError
@@ -39,8 +41,9 @@ class Run:
         self.game = task.game
         self.algorithm = task.algorithm
         self.settings = task.settings
+        self.streets_to_keep = _streets_to_keep(task)
         self.start_afresh()
-        if self.engine.table_bytes < 1e7:
+        if not self.engine.streets_kept and self.engine.table_bytes < 1e7:
             self.monitor.measure(0.0)  # compiles the measures, so that it counts as set-up
         self.files = KnownFiles()
         self.limits = Limits()
@@ -59,6 +62,29 @@ class Run:
         watched = self.game, self.engine, self.settings.measure_every
         estimator = self.game.form.estimator
         self.monitor = EstimatingMonitor(*watched, estimator) if estimator else Monitor(*watched)
+
+    def solve_again(self) -> bool:
+        """Make whole the tables of a run that was saved without its later streets.
+
+        False if a stop is asked for meanwhile. The run is then as it was, as after an error.
+        """
+        before = self.task, self.engine, self.monitor
+        done = self.engine.iterations
+
+        def is_stopped() -> bool:
+            progress.report(f"Solving it again: {self.engine.iterations:,} of {done:,} iterations")
+            return progress.overdue(ahead=math.inf)
+
+        try:
+            self.task = replace(self.task, stored=())
+            self.start_afresh()
+            self.monitor.every = 0
+            if self.loop(Limits(iterations=done), None, is_stopped) != "interrupt":
+                self.monitor.go_on_from(before[2])
+                before = self.task, self.engine, self.monitor
+        finally:
+            self.task, self.engine, self.monitor = before
+        return not self.engine.streets_kept
 
     def use_threads(self, threads: int) -> None:
         """Go on with another number of threads, if the engine can change it."""
@@ -105,15 +131,19 @@ class Run:
         self, limits: Limits, callback: Callback | None, interrupted: Callable[[], object]
     ) -> str:
         """Advance and measure until a limit or an onlooker stops the run, and name the cause."""
-        engine = self.engine
-        monitor = self.monitor
         if limits.seconds:  # copying a large earlier result could use them all up
-            engine.reclaim()
-        start = time.perf_counter()
+            self.engine.reclaim()
         final = NEVER if limits.iterations is None else limits.iterations
         most_nodes = NEVER if limits.nodes is None else limits.nodes
-        if limits.target is not None and engine.iterations and self.is_done(self.measure(), limits):
+        has_begun = limits.target is not None and self.engine.iterations
+        if has_begun and self.is_done(self.measure(), limits):
             return "target"
+        goes_on = self.engine.iterations < final and self.engine.nodes < most_nodes
+        if self.engine.streets_kept and goes_on and limits.seconds != 0 and not self.solve_again():
+            return "interrupt"
+        engine = self.engine
+        monitor = self.monitor
+        start = time.perf_counter()
         while True:
             before = time.perf_counter()
             done = engine.iterations
@@ -201,3 +231,12 @@ class Run:
         if self.limits.target is None and self.game.form.has_target:
             return usual_target(self.game, False) if self.goal is None else self.goal
         return self.limits.target
+
+
+def _streets_to_keep(task: Task[Form]) -> int | None:
+    """Count the streets that a file of the finished run is to hold; None if that is all."""
+    if task.settings.keep == "all" or not (task.settings.keep or task.form.approximation):
+        return None
+    from counterplay.engines.kept_tables import stages_to_keep  # its tables of cards take a moment
+
+    return stages_to_keep(task)

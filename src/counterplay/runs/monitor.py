@@ -135,6 +135,12 @@ class Monitor:
         evaluator = self.game.form.evaluator
         return self.engine.evaluate(evaluator) if evaluator.exact else None
 
+    def go_on_from(self, earlier: "Monitor") -> None:
+        """Take over the history and the schedule of a run that has been solved again."""
+        self.every = earlier.every
+        self.history = earlier.history
+        self.measured_at = earlier.measured_at
+
     def only_look(self) -> None:
         """The run has been opened to be looked at, so no measurement should take long."""
 
@@ -145,6 +151,8 @@ class Monitor:
     def keep(self, why: str) -> None:
         """Keep a snapshot off the grid, at half-time or at the end."""
         done = self.engine.iterations
+        if self.engine.streets_kept:
+            return
         if done not in self.snapshots and self.extras.get(why, (None,))[0] != done:
             if why == "end" and "end" in self.extras:
                 self.extras["previous end"] = self.extras["end"]

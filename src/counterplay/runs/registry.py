@@ -40,6 +40,10 @@ def _is_spot(task: Task[Form]) -> bool:
     return task.scheduler is None and task.form.spot is not None
 
 
+def _holds_early_streets(task: Task[Form]) -> bool:
+    return "kept" in task.stored and task.form.spot is not None
+
+
 def _has_cards_to_spread(task: Task[PublicForm]) -> bool:
     cards = len(task.form.whole.chance.children[0])
     return task.scheduler is not None and cards > 1 and not task.settings.track_regret
@@ -77,6 +81,10 @@ def _only_fixes_rows(task: Task[Form]) -> bool:
 
 _IN = "counterplay.engines"
 ENGINES = [  # the first that suits is taken
+    *(
+        Offer("public", TRAVERSAL, f"{_IN}.kept_tables:KeptTables", _holds_early_streets, device)
+        for device in ("cpu", "gpu")
+    ),
     Offer("listed", TRAVERSAL, f"{_IN}.sequence:Traversal", _only_fixes_rows),
     Offer("listed", TRAVERSAL, f"{_IN}.tabular:TabularTraversal"),
     Offer("listed", SAMPLING, f"{_IN}.sampling.listed_source:ListedSampler"),

@@ -52,6 +52,7 @@ _CHANGEABLE = (
     "scheduler",
     "precision",
     "device",
+    "keep",
 )
 
 
@@ -62,11 +63,23 @@ def finish_iteration(run: Run) -> None:
             run.loop(Limits(iterations=run.engine.iterations + 1), None, bool)
 
 
-def save_run(run: Run, path: PathLike) -> None:
-    """Write a run file. An iteration that was cut short is finished first."""
+def save_run(run: Run, path: PathLike, finished: bool = True) -> None:
+    """Write a run file. An iteration that was cut short is finished first.
+
+    A full solve that is not `finished` keeps all its streets, so that going on costs nothing.
+    """
     finish_iteration(run)
+    streets = run.streets_to_keep
+    held = run.engine.streets_kept
+    if not finished and not run.game.form.approximation:
+        streets = held
+    if held and not (streets and streets <= held) and not run.solve_again():
+        streets = held
+    state = run.engine.state() if streets is None else _early_streets(run, streets)
     engine = run.engine
     monitor = run.monitor
+    snapshots = {} if streets else monitor.snapshots
+    extras = {} if streets else monitor.extras
     game, arrays = store_game(run.game)
     manifest = {
         "game": game,
@@ -81,17 +94,26 @@ def save_run(run: Run, path: PathLike) -> None:
         "counters": {name: getattr(engine, name) for name in _COUNTERS},
         "seconds": run.seconds,
         "schedule": {name: getattr(monitor, name) for name in _SCHEDULE},
-        "snapshots": list(monitor.snapshots),
-        "extra_snapshots": {why: t for why, (t, _) in monitor.extras.items()},
+        "snapshots": list(snapshots),
+        "extra_snapshots": {why: t for why, (t, _) in extras.items()},
         "history": [asdict(measured) for measured in monitor.history],
     }
-    if run.game.form.estimator and monitor.latest and monitor.latest[0].nodes == engine.nodes:
+    is_measured = monitor.latest and monitor.latest[0].nodes == engine.nodes
+    if (run.game.form.estimator or streets) and monitor.latest and is_measured:
         manifest["estimate"] = _ESTIMATE.dump_python(monitor.latest, mode="json")
-    snapshots = dict(monitor.extras.values()) | monitor.snapshots
-    arrays |= {f"snapshot_{t}": sums for t, sums in snapshots.items()}
+    arrays |= {f"snapshot_{t}": sums for t, sums in (dict(extras.values()) | snapshots).items()}
     if run.task.abstraction is not None:
         arrays["abstraction"] = run.task.abstraction
-    run.files.write(path, manifest, arrays | engine.state())
+    run.files.write(path, manifest, arrays | state)
+
+
+def _early_streets(run: Run, streets: int) -> Arrays:
+    from counterplay.engines.kept_tables import kept_state  # its tables of cards take a moment
+
+    with progress.stopping_at(()):  # the figures cannot be worked out from the file
+        _, evaluation = run.judge()
+        assert evaluation is not None
+        return kept_state(run.game, run.engine, streets, evaluation)
 
 
 def _abstraction(arrays: Arrays, game: Game) -> Integers | None:
@@ -143,6 +165,8 @@ def open_run(
             run.algorithm = replace(run.algorithm, name=str(manifest["algorithm"]))
     with blaming(path):
         _restore(run, manifest, arrays)
+    if run.engine.head_start and run.streets_to_keep:
+        raise CounterplayError("A run from an initial strategy cannot be solved again: keep all.")
     if narrows:
         _check_narrowing(path, run, exploitability)
     return run
@@ -235,7 +259,7 @@ def _restore(run: Run, manifest: dict[str, Any], arrays: Arrays) -> None:
     monitor.snapshots = {t: snapshot(t) for t in manifest["snapshots"]}
     monitor.extras = {why: (t, snapshot(t)) for why, t in manifest["extra_snapshots"].items()}
     monitor.history = TypeAdapter(list[Measurement]).validate_python(manifest["history"])
-    if "estimate" in manifest:
+    if "estimate" in manifest or engine.streets_kept:
         monitor.latest = _ESTIMATE.validate_python(manifest["estimate"])
     run.limits = Limits(**manifest["limits"])
     run.goal = Limits(manifest.get("goal")).target

@@ -48,7 +48,7 @@ class Solver:
         abstraction: From an information set to a key. Those with equal keys share a row.
         quick: For a flop spot: find only the flop's strategy, on a few run-outs.
         settings: `updates`, `seed`, `threads`, `track_regret`, `measure_every`, `memory_gb`,
-            `precision`, `device` and `tremble`.
+            `precision`, `device`, `tremble` and `keep`.
     """
 
     def __init__(
@@ -79,6 +79,8 @@ class Solver:
             _check_quick(chosen, checked, scheduler, initial, abstraction)
         elif not chosen.sampled:
             loaded = as_whole(loaded)
+        if initial is not None and checked.keep not in (None, "all"):
+            raise CounterplayError("--keep cannot be combined with an initial strategy.")
         rows = None if lock is None else read_profile(loaded, lock)
         loaded = loaded if rows is None else for_rows(loaded, rows)
         shared = None if abstraction is None else shared_cells(unmerged(loaded), abstraction)
@@ -182,8 +184,8 @@ class Solver:
 
         Args:
             game: Needed for your own unlisted rules, and checked against the stored identity.
-            changes: `threads`, `memory_gb`, `measure_every`, `scheduler`, or the run's own
-                custom `algorithm`.
+            changes: `threads`, `memory_gb`, `measure_every`, `scheduler`, `keep`, or the run's
+                own custom `algorithm`.
         """
         return solver_of(open_run(path, game, changes))
 

@@ -17,6 +17,7 @@ from counterplay.engines.gpu import cuda
 from counterplay.engines.settings import Settings
 from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError, import_extra, unknown
+from counterplay.formats.archive import add_members
 from counterplay.formats.spot_file import SpotFile
 from counterplay.jit.resources import cores
 from counterplay.model.game import as_quick
@@ -44,7 +45,7 @@ from counterplay.studies.batch_folder import (
 from counterplay.studies.batch_items import Item, items_of
 from counterplay.studies.browse import browse
 from counterplay.studies.charts import first_in
-from counterplay.studies.flop_figures import keep_flop_figures
+from counterplay.studies.flop_places import places_of
 from counterplay.studies.spot_tables import line_figures
 from counterplay.studies.subspots import spot_of
 from counterplay.writing import PathLike
@@ -132,6 +133,7 @@ def batch(
     precision: int | None = None,
     device: str = "cpu",
     quick: bool = False,
+    keep: str | None = None,
 ) -> Batch:
     """Solve spot files, writing NAME.json, NAME.run and summary.csv into `folder` as they finish.
 
@@ -148,13 +150,14 @@ def batch(
         lines: Lines to report on, like `"x b50"`, or `"x x * x"` for the mean over all cards.
         lock: Rows to hold fixed in every item: a dict, a strategy table's file, or a list of files.
         quick: Find only each flop's strategy, on a few run-outs.
+        keep: The last street that each run file holds: `flop`, `turn` or `all`.
     """
     resolve(algorithm, None)
     Limits(None, iterations, seconds)
     check_target(target)
-    Settings(precision=precision, device=device)
+    Settings(precision=precision, device=device, keep=keep)
     given = {"lock": None if lock is None else read_rows(lock), "precision": precision}
-    given["quick"] = quick or None
+    given |= {"quick": quick or None, "keep": keep}
     typed = [" ".join(line.split()) for line in ([lines] if isinstance(lines, str) else lines)]
     items, reported = items_of(spots, boards, typed)
     question = _Question(
@@ -268,13 +271,14 @@ def _show(done: Batch) -> None:
 def _digest(spec: Row, algorithm: str, limits: Row, settings: Row) -> str:
     """Hash the question, so that the answers of earlier releases count only where they still hold.
 
-    Format 1 rounded to whole chips, and format 3 had other rules for seated spots.
+    Format 1 rounded to whole chips, and format 3 had other rules for seated spots, and a biased
+    draw for quick ones.
     """
     fractional = any(
         isinstance(n, float) and n % 1 for key, n in spec.items() if key.lower() in ("pot", "stack")
     )
     asked = [spec, algorithm, limits, *([repr(settings)] if settings or fractional else [])]
-    asked += ["card_room"] * is_seated(spec)
+    asked += ["card_room"] * is_seated(spec) + ["balanced"] * bool(settings.get("quick"))
     return hashlib.sha256(json.dumps(asked, sort_keys=True, default=str).encode()).hexdigest()
 
 
@@ -306,8 +310,8 @@ def _solve(
         if question.keep_runs:
             solver.save(path)
         del solver
-        if question.keep_runs:
-            keep_flop_figures(path, result.strategy)
+        if question.keep_runs and spot.form.spot is not None:
+            add_members(path, places_of(result.strategy))
         row = _figures(result) | _of_lines(result.strategy, question.lines)
         return row, path.read_bytes() if question.keep_runs else b""
 

@@ -1,29 +1,38 @@
-"""What a report over flops needs of each run of a batch, worked out once and kept."""
+"""The figures that a report over flops takes from each run of a batch."""
 
 import hashlib
 import json
+import math
 from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import islice
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from counterplay.errors import CounterplayError
-from counterplay.formats.archive import manifest_of
+from counterplay.formats.archive import blaming, manifest_of, members_of
 from counterplay.jit.sources import digest_of_package
+from counterplay.model.storage import Arrays, pack_json, unpack_json
 from counterplay.model.strategy import Strategy
-from counterplay.poker.cards.hand_classes import DRAWS, FINER, MADE, Selection
+from counterplay.poker.cards.hand_classes import Selection
 from counterplay.poker.cards.table_cache import kept
 from counterplay.poker.line_words import ANY_CARD
-from counterplay.poker.spots.spot_position import Range, SpotPosition
+from counterplay.poker.spots.spot_builder import SpotBuilder
+from counterplay.poker.spots.spot_keys import check_keys
+from counterplay.poker.spots.spot_position import SpotPosition, seat_number
 from counterplay.runs.run_file import open_result
+from counterplay.studies.flop_places import (
+    GROUPS,
+    MEMBERS,
+    SeatAtPlace,
+    groups_of,
+    place_in,
+    places_of,
+    seat_at,
+)
 from counterplay.studies.spot_tables import over_cards, spot_position
 
-CLASSES = tuple(name for whole in (*MADE, *DRAWS) for name in (whole, *FINER.get(whole, ())))
-_USUAL_GROUPS = "any", *CLASSES
-_MOST_KEPT_AHEAD = 12  # places on the flop
 Figures = dict[str, float]
 
 
@@ -43,43 +52,45 @@ def board_figures(
     run: Path, line: str, seat: str | None, hands: str, each_card: bool
 ) -> list[BoardFigures]:
     """Give the figures at a line: one for each way to fill `*`, or the card that comes next."""
-    groups = (*_USUAL_GROUPS, *([] if hands in _USUAL_GROUPS else [hands]))
+    if not each_card and (found := _on_first_street(run, line)) is not None:
+        player, seats = found
+        number = (player or 0) if seat is None else seat_number(seat, [own.seat for own in seats])
+        return [_figures(seats[number], hands)]
 
-    def work_out() -> list[BoardFigures]:
-        strategy = open_result(run).strategy
-        found = [_figures(each, seat, groups) for each in _positions(strategy, line, each_card)]
-        keep_flop_figures(run, strategy)
-        return found
+    def work_out() -> list[np.ndarray]:
+        positions = _positions(open_result(run).strategy, line, each_card)
+        return [pack_json([_figures(_seat_of(each, seat), hands) for each in positions])]
 
-    return _kept(run, [line, seat, groups, each_card], work_out)
-
-
-def keep_flop_figures(run: Path, strategy: Strategy) -> None:
-    """Work out the first decisions of a flop while it is at hand, since opening it takes long."""
-    if strategy.game.form.spot is None or len(spot_position(strategy).range().board) != 3:
-        return
-    lines = [""]
-    for line in islice(lines, _MOST_KEPT_AHEAD):
-        position = spot_position(strategy, line)
-        if position.player is not None:
-            _kept(run, [line, None, _USUAL_GROUPS, False], partial(_of_the_actor, position))
-            lines += [f"{line} {each}".strip() for each in position.options if each not in "fc"]
+    (text,) = _kept(run, [line, seat, hands, each_card], work_out)
+    return [BoardFigures(*entry) for entry in unpack_json(text)]
 
 
-def _of_the_actor(position: SpotPosition) -> list[BoardFigures]:
-    return [_figures(position, None, _USUAL_GROUPS)]
+def _on_first_street(run: Path, line: str) -> tuple[int | None, list[SeatAtPlace]] | None:
+    """Look a line up among a heads-up run's places. Those that its file lacks go to the cache."""
+    places: Arrays = members_of(run, MEMBERS)
+    if not places:
+        if (manifest_of(run) or {}).get("game", {}).get("form") != "public":
+            return None
+        arrays = _kept(run, [], lambda: list(places_of(open_result(run).strategy).values()))
+        places = dict(zip(MEMBERS, arrays, strict=True))
+    with blaming(run):
+        return place_in(places, line) or place_in(places, _in_print(run, line))
+
+
+def _in_print(run: Path, line: str) -> str:
+    """Spell a user's line as the run's tree does, without building that."""
+    keys = (manifest_of(run) or {})["game"]["spot"] | {"ranges": {"oop": "AA", "ip": "AA"}}
+    with suppress(CounterplayError):  # opening the run will say what is wrong with the line
+        notation = SpotBuilder(check_keys(keys)).notation
+        return " ".join([*notation.opening, *notation.words(line)])
+    return line
 
 
 def _kept(
-    run: Path, question: list[object], work_out: Callable[[], list[BoardFigures]]
-) -> list[BoardFigures]:
+    run: Path, question: list[object], work_out: Callable[[], list[np.ndarray]]
+) -> list[np.ndarray]:
     asked = json.dumps([digest_of_package(), manifest_of(run), *question])
-
-    def as_array() -> list[np.ndarray]:
-        return [np.frombuffer(json.dumps(work_out()).encode(), np.uint8)]
-
-    (text,) = kept(hashlib.sha256(asked.encode()).hexdigest()[:32], as_array, "reports")
-    return [BoardFigures(*entry) for entry in json.loads(text.tobytes())]
+    return kept(hashlib.sha256(asked.encode()).hexdigest()[:32], work_out, "reports")
 
 
 def _positions(strategy: Strategy, line: str, each_card: bool) -> Iterator[SpotPosition]:
@@ -94,27 +105,45 @@ def _positions(strategy: Strategy, line: str, each_card: bool) -> Iterator[SpotP
     return (position for _, position in over_cards(strategy, line))
 
 
-def _figures(position: SpotPosition, seat: str | None, groups: tuple[str, ...]) -> BoardFigures:
+def _seat_of(position: SpotPosition, seat: str | None) -> SeatAtPlace:
     own = position.range(seat)
     if len(own.board) < 3:
         raise CounterplayError("A report is of flops, and this batch has spots before the flop.")
-    picks = ((name, np.flatnonzero(Selection(name).on(own.board)[own.hands])) for name in groups)
-    name = next(name for name, r in zip(position.seats, position.ranges, strict=True) if r is own)
+    number = [each is own for each in position.ranges].index(True)
+    return seat_at(position, number, groups_of(own))
+
+
+def _figures(own: SeatAtPlace, hands: str) -> BoardFigures:
+    """Take the means of each group of hands that gets there, as `Range.mean` does."""
+    names = list(GROUPS)
+    groups = own.groups
+    if hands not in names:
+        names.append(hands)
+        groups = np.vstack([groups, Selection(hands).on(own.board)[own.hands]])
+    weight, *rest = own.numbers
+    weights = groups * weight
+    known = np.einsum("gh,fh->fg", weights, np.isfinite(rest))
+    means = np.einsum("gh,fh->fg", weights, np.nan_to_num(rest)) / np.where(known, known, np.nan)
+    equity, value, *by_action = means
+    count = len(own.actions)
+    columns = {
+        "weight": weights.sum(axis=1) / (weight.sum() or 1),
+        "equity": equity,
+        "value": value,
+        "value_here": value - own.given_up,
+        "stake": np.nan_to_num(equity) * own.prize,  # which realisation is a share of
+        **dict(zip(own.actions, by_action[:count], strict=True)),
+        **{
+            f"{action}_value_here": values - own.given_up
+            for action, values in zip(own.actions, by_action[count:], strict=True)
+        },
+    }
+    rows = zip(names, np.transpose(list(columns.values())).tolist(), strict=True)
+    by_hands = {
+        name: {key: cell for key, cell in zip(columns, row, strict=True) if not math.isnan(cell)}
+        for name, row in rows
+        if row[0] > 0
+    }
     return BoardFigures(
-        board=list(own.board),
-        seat=name,
-        weight=position.probability * position.card_odds,
-        card_odds=position.card_odds,
-        status=position.status,
-        actions=own.actions,
-        by_hands={name: _flat(own, some) for name, some in picks if own.weight[some].any()},
+        own.board, own.seat, own.probability, own.card_odds, own.status, own.actions, by_hands
     )
-
-
-def _flat(own: Range, some: np.ndarray) -> Figures:
-    summary = own.mean(some)
-    row: dict[str, Any] = {key: summary[key] for key in ("weight", "equity", "value", "value_here")}
-    row["stake"] = (summary["equity"] or 0) * own.prize  # which realisation is a share of
-    row |= summary["strategy"]
-    row |= {f"{action}_value_here": value for action, value in summary["values_here"].items()}
-    return {key: cell for key, cell in row.items() if cell is not None and np.isfinite(cell)}

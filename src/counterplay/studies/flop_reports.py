@@ -14,7 +14,8 @@ from counterplay.poker.cards.notation import RANKS, name_cards
 from counterplay.poker.cards.textures import TEXTURES, TURN_KINDS
 from counterplay.studies.batch_folder import SolvedItem, SolvedPart, is_of_a_batch, solved_part
 from counterplay.studies.figures import FIGURES, draw_shares
-from counterplay.studies.flop_figures import CLASSES, BoardFigures, Figures, board_figures
+from counterplay.studies.flop_figures import BoardFigures, Figures, board_figures
+from counterplay.studies.flop_places import CLASSES
 from counterplay.writing import PathLike, check_writable
 
 if TYPE_CHECKING:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 SOLVED = "solved"
 NO_VALUES = "no values"
-ONE_HAND_ERROR = 3  # times a quick run's `values_error`, which is that of a whole range
 _PLAYED = 0.05  # the least probability of an action that counts as the solution's own
 
 

@@ -121,7 +121,7 @@ def export(
             file.writelines([svg_of("".join(lines))] if suffix == ".svg" else lines)
         return
     assert isinstance(strategy, Strategy)
-    if strategy.game.form.approximation:
+    if strategy.infosets.refusal:
         from counterplay.studies.later_streets import solution_at
 
         if (later := solution_at(strategy, line, board)) is not None:

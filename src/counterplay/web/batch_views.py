@@ -10,7 +10,7 @@ from counterplay.model.game import Game
 from counterplay.poker.cards.notation import name_cards
 from counterplay.poker.cards.textures import TEXTURES
 from counterplay.studies.batch_folder import SUMMARY, SolvedPart, solved_part
-from counterplay.studies.flop_figures import CLASSES
+from counterplay.studies.flop_places import CLASSES
 from counterplay.studies.flop_reports import BatchBoard, ReadBatch, boards_of, report_on
 from counterplay.web.range_views import ALL_HANDS
 

@@ -45,12 +45,13 @@ def batch(
     precision: o.Precision = None,
     device: o.Device = None,
     quick: o.Quick = False,
+    keep: o.Keep = None,
     as_json: o.Json = False,
 ) -> None:
     """Solve many spots, or one spot on many boards. A rerun skips what is done."""
     names = (
         *("boards", "algorithm", "target", "iterations", "seconds", "keep_runs", "workers"),
-        *("scheduler", "lines", "lock", "precision", "device", "quick"),
+        *("scheduler", "lines", "lock", "precision", "device", "quick", "keep"),
     )
     arguments = o.given(locals(), *names)
     from counterplay.studies import batch as batches

@@ -29,6 +29,7 @@ def resolve(
     device: o.Device = None,
     save: o.Save = None,
     quick: o.Quick = False,
+    keep: o.Keep = None,
     as_json: o.Json = False,
 ) -> None:
     """Solve one line of a saved spot again, as a spot of its own."""
@@ -39,7 +40,7 @@ def resolve(
     from counterplay.studies.subspots import check_kept_apart, new_sizes, solver_from, with_target
 
     check_kept_apart(run, save)
-    names = ("threads", "lock", "device", "quick", "target", "save")
+    names = ("threads", "lock", "device", "quick", "keep", "target", "save")
     settings, _ = split_arguments(o.given(arguments, *names))
 
     def solver() -> "Solver":

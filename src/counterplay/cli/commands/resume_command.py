@@ -19,6 +19,7 @@ def resume(
     scheduler: o.Scheduler = None,
     precision: o.Precision = None,
     device: o.Device = None,
+    keep: o.Keep = None,
     report: o.Report = None,
     serve: o.Serve = False,
     port: o.Port = 8765,

@@ -41,6 +41,7 @@ def solve(
     port: o.Port = 8765,
     no_browser: o.NoBrowser = False,
     quick: o.Quick = False,
+    keep: o.Keep = None,
     as_json: o.Json = False,
 ) -> None:
     """Solve a game, to the first limit reached; to a sensible target if none is given."""

@@ -64,7 +64,7 @@ def descend(
             next_fold += shape.payoff == 0
             top -= 1
         elif shape.actor == CHANCE:
-            _leave_at_deal(plan, terminals, visit, board, space, job, number, top, deals_met)
+            _leave_at_deal(plan, visit, board, space, top, deals_met)
             deals_met += 1
             top -= 1
         else:
@@ -76,6 +76,7 @@ def descend(
             else:
                 cell0 += shape.count * board.width[0]
     for player in valued_players(job):
+        _correct_deals(plan, terminals, visit, board, space, player)
         _settle_terminals(plan, terminals, visit, board, tables, space, job, player)
 
 
@@ -112,15 +113,7 @@ def _begin_tree(
 
 @inline
 def _leave_at_deal(
-    plan: Plan,
-    terminals: Terminals,
-    visit: Visit,
-    board: BoardRecord,
-    space: Space,
-    job: Job,
-    number: np.uint32,
-    top: int,
-    deal: int,
+    plan: Plan, visit: Visit, board: BoardRecord, space: Space, top: int, deal: int
 ) -> None:
     """Keep a deal's reach for the next boards, and start the row to which they add their values."""
     scratch = space.scratch
@@ -132,10 +125,23 @@ def _leave_at_deal(
             store(scratch, kept + hand, load(scratch, reach + hand))
         for hand in range(0, board.width[player], lanes_of(scratch)):
             store(scratch, values + hand, splat_like(0, scratch))
-        if job.players >> player & 1:
-            opposing = space.stack[np.uint64(top), 1 - player]
-            stake = plan.stakes[number, player]
-            correct(terminals, board, player, stake, scratch, opposing, values)
+
+
+@inline
+def _correct_deals(
+    plan: Plan, terminals: Terminals, visit: Visit, board: BoardRecord, space: Space, player: int
+) -> None:
+    """Where the next boards are only a sample, start each deal's value with what they miss."""
+    scratch = space.scratch
+    reach = row_start(plan, space, 1 - player, visit.reach, visit.stage > 0)
+    row = row_start(plan, space, player, visit.values, visit.stage > 0)
+    if correct(terminals, board, player, scratch, reach, row, visit.deals, plan.span):
+        for number in plan.shape[visit.first_node : visit.end_node]:
+            if plan.shapes[number].actor == CHANCE:
+                stake = splat_like(plan.stakes[number, player], scratch)
+                for hand in range(row, row + board.width[player], lanes_of(scratch)):
+                    store(scratch, hand, stake * load(scratch, hand))
+                row += plan.span
 
 
 @inline

@@ -235,12 +235,13 @@ def _correct(
     _terminals: Matrices,
     _board: BoardRecord,
     _player: int,
-    _stake: float,
     _scratch: Scratch,
     _reach: int,
-    _value: int,
-) -> None:
-    pass
+    _values: int,
+    _deals: int,
+    _span: int,
+) -> bool:
+    return False
 
 
 @specialise(likelihood, Matrices)

@@ -205,7 +205,11 @@ class PublicTree(Evaluator):
     def shorter_betting(self) -> Betting | None:
         """The betting with early showdowns, unless their matrices would rival the tables."""
         affordable = matrix_cells(self.chance) <= _MOST_IN_MATRICES * self.infosets.size
-        return with_early_showdowns(self.betting, self.chance) if affordable else None
+        return (
+            with_early_showdowns(self.betting, self.chance)
+            if affordable or self.chance.drawn
+            else None
+        )
 
     def _once(self, key: object, make: Callable[[], Part]) -> Part:
         if key not in self._parts:

@@ -56,12 +56,16 @@ def correct(
     terminals: Terminals,
     board: BoardRecord,
     player: int,
-    stake: float,
     scratch: Scratch,
     reach: int,
-    value: int,
-) -> None:
-    """At a deal, add `Chance.correction` for this `stake` to the player's row at `value`."""
+    values: int,
+    deals: int,
+    span: int,
+) -> bool:
+    """Add `Chance.correction` for a stake of 1 to the rows of a visit's deals, if there is one.
+
+    The opponent's rows of reach start at `reach`, and the player's at `values`.
+    """
     raise NotImplementedError
 
 

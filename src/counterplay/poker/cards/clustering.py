@@ -79,7 +79,7 @@ def _find_nearest(
 
 def squared_distances(points: np.ndarray) -> Floats:
     """[points, points] for the rows of a matrix. Between whole numbers they are exact."""
-    products = points @ points.T
+    products = np.einsum("ik,jk->ij", points, points)  # BLAS would wake its threads for so little
     return (np.add.outer(products.diagonal(), products.diagonal()) - 2 * products).astype(float)
 
 

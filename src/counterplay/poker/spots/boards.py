@@ -13,9 +13,9 @@ from counterplay.forms.public.padding import padded_places
 from counterplay.jit.arrays import aligned_zeros
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.model.line_notation import Notation
-from counterplay.poker.cards.equity import equities
+from counterplay.poker.cards.equity import equities, net_wins_on, possible_runouts, runouts_of
 from counterplay.poker.cards.hand_names import CardNames
-from counterplay.poker.cards.hand_ranks import HAND_MASKS, strengths
+from counterplay.poker.cards.hand_ranks import strengths
 from counterplay.poker.cards.notation import (
     CARD_IMAGES,
     CARD_NAMES,
@@ -33,9 +33,10 @@ from counterplay.poker.cards.symmetry import (
     renamings_that_keep,
 )
 from counterplay.poker.menus import SHOWDOWN
-from counterplay.poker.spots.showdown import NO_MATRIX, Holdings, hand_type
+from counterplay.poker.spots.showdown import NO_MATRIX, ROWS_AT_ONCE, Holdings, hand_type
 
 PLAYERS = ("oop", "ip")
+_APART = ~(HOLDS[HANDS[:, 0]] | HOLDS[HANDS[:, 1]])  # [1326, 1326]
 
 
 class CardChance(Chance):
@@ -121,8 +122,8 @@ class CardChance(Chance):
         """Prepare `range_weights`, if they differ between boards."""
 
     def _weighted_pairs(self, board: int) -> Floats:
-        apart = _apart(*self.held[board])
-        return np.outer(self.range_weights(board, 0), self.range_weights(board, 1)) * apart
+        weights = np.outer(self.range_weights(board, 0), self.range_weights(board, 1))
+        return weights * apart(*self.held[board])
 
     def likelihood(self, board: int) -> float:
         """Give the odds of a board together with a pair of hands, over the two hands' weights.
@@ -190,24 +191,34 @@ class CardChance(Chance):
         possible = np.flatnonzero(leaves_hands).tolist() if len(shown) < 5 else []
         return [CARD_NAMES[card] for card in possible if card not in shown]
 
-    def net_wins(self, board: int) -> Floats:
-        """[hands, hands] what player 0 wins by a showdown for one chip each, times the odds."""
-        return self.odds(board) * (2 * self._equity(board) - 1)
+    def showdown_lead(self, board: int, dtype: np.dtype[np.floating]) -> np.ndarray:
+        """[hands, hands] how much more often player 0's hand wins a showdown than loses it."""
+        shown = self.shown[board]
+        lead = net_wins_on(runouts_of(shown), *self.held[board]) * apart(*self.held[board])
+        return np.divide(lead, possible_runouts(shown), dtype=dtype)
+
+    def missed_lead(self, board: int, exact: np.ndarray) -> np.ndarray:
+        """[hands, hands] the part of a `showdown_lead` that the next boards here do not give."""
+        return np.zeros_like(exact)
 
     def _matrices(
         self, dtype: np.dtype[np.floating], widths: Integers, early: bool
     ) -> tuple[np.ndarray, Integers, Integers]:
         """Lay the matrices of `Holdings` out, and note where each starts."""
         wanted = np.outer([early, self.drawn], list(map(bool, self.children)))  # [kinds, boards]
-        cells = wanted[:, :, None] * self.sizes[:, ::-1] * widths
+        heights = -(-self.sizes[:, ::-1] // ROWS_AT_ONCE) * ROWS_AT_ONCE
+        cells = wanted[:, :, None] * heights * widths
         first = np.where(wanted[:, :, None], starts(cells), NO_MATRIX)
         matrices = aligned_zeros(cells.sum(), dtype)
-        for kind, board in np.argwhere(wanted).tolist():
-            wins = np.asarray(self.correction(board)) if kind else self.net_wins(board)
-            for player, own in enumerate((wins.T, -wins)):
-                rows = matrices[first[kind, board, player] :][: cells[kind, board, player]]
-                rows = rows.reshape(len(own), -1)[:, : own.shape[1]]
-                rows[:] = own / self.range_weights(board, 1 - player)[:, None]
+        for board in np.flatnonzero(wanted.any(axis=0)).tolist():
+            exact = self.showdown_lead(board, dtype)
+            for kind in np.flatnonzero(wanted[:, board]).tolist():
+                lead = self.missed_lead(board, exact) if kind else exact
+                for player, (sign, own) in enumerate([(1, lead.T), (-1, lead)]):
+                    rows = matrices[first[kind, board, player] :][: cells[kind, board, player]]
+                    odds = sign * self.likelihood(board) * self.range_weights(board, player)
+                    rows = rows.reshape(heights[board, player], -1)[: len(own), : own.shape[1]]
+                    np.multiply(own, odds.astype(dtype), out=rows)
         return matrices, first[0], first[1]
 
     def terminals(
@@ -238,16 +249,16 @@ def ranges_on(board: list[int], ranges: Sequence[Floats]) -> Floats:
                 f"The range of {player} is empty on the board {name_cards(board)}."
             )
     first, second = map(np.flatnonzero, weights)
-    if weights[0, first] @ _apart(first, second) @ weights[1, second] < 1e-20:
+    if weights[0, first] @ apart(first, second) @ weights[1, second] < 1e-20:
         raise CounterplayError(
             "No hand of one range can be dealt together with a hand of the other."
         )
     return weights
 
 
-def _apart(first: Integers, second: Integers) -> np.ndarray:
+def apart(first: Integers, second: Integers) -> np.ndarray:
     """[first, second] whether two hands share no card."""
-    return (HAND_MASKS[first][:, None] & HAND_MASKS[second]) == 0
+    return _APART[first][:, second]
 
 
 def symmetries_of(board: list[int], weights: Floats, merge: bool) -> Integers:

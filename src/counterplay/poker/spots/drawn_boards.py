@@ -12,8 +12,9 @@ import numpy as np
 
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.model.line_notation import Notation
+from counterplay.poker.cards.equity import net_wins_on, possible_runouts, runouts_of
 from counterplay.poker.cards.notation import HAND_IMAGES, HOLDS
-from counterplay.poker.spots.boards import CardChance
+from counterplay.poker.spots.boards import CardChance, apart
 from counterplay.poker.spots.runout_draw import Draw
 
 
@@ -62,9 +63,20 @@ class DrawnChance(CardChance):
     def range_weights(self, board: int, player: int) -> Floats:
         return self._weights_on[board][player, self.held[board][player]]
 
+    def missed_lead(self, board: int, exact: np.ndarray) -> np.ndarray:
+        shown = self.shown[board]
+        held = self.held[board]
+        dealt = self._deal(shown, self.groups[board])
+        runouts = [runouts_of([*shown, card]) for card in dealt]
+        copies = np.repeat(list(dealt.values()), len(runouts[0]))
+        drawn = net_wins_on(np.concatenate(runouts), *held, copies) * apart(*held)
+        count = (48 - len(shown)) * possible_runouts([*shown, 0])
+        making_up = self._making_up(board)
+        drawn = drawn * (making_up[held[0], None] / count).astype(exact.dtype)
+        drawn *= making_up[held[1]].astype(exact.dtype)
+        return exact - drawn
+
     def correction(self, board: int) -> Floats:
-        missed = self.net_wins(board)
-        for child in self.children[board].values():
-            runout = self.boards[child]
-            missed[np.ix_(*runout.origins)] -= runout.copies * self.net_wins(child)
-        return missed
+        return self.odds(board) * self.missed_lead(
+            board, self.showdown_lead(board, np.dtype(np.float64))
+        )

@@ -1,34 +1,68 @@
-"""Choose the few turns and rivers that stand for all in a quick solve of a flop.
+"""Choose the turns and rivers that stand for all in a quick solve of a flop.
 
 Cards are alike if they do the same to the equities of the hands. The turns are clustered by that,
-and the most typical card of each cluster stands for all of its cards. So are each turn's rivers.
+and so are each turn's rivers. One card then stands for each cluster.
+
+The solve corrects equity exactly, but not the later bets that a hand wins where it becomes nearly
+unbeatable. So the draw is *balanced*: the cards are chosen together, so that each hand is that
+strong about as often on them as on all run-outs. The most typical card of each cluster would not
+do, since that is nearly always the same blank.
 """
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from counterplay.errors import CounterplayError
-from counterplay.jit.kernels import Floats, Integers
+from counterplay.jit.kernels import Floats, Integers, Singles
 from counterplay.poker.cards.clustering import squared_distances, ward_clusters
-from counterplay.poker.cards.equity import ratings_on
+from counterplay.poker.cards.equity import runout_equities
 from counterplay.poker.cards.hand_ranks import HAND_MASKS, mask_of
-from counterplay.poker.cards.notation import HANDS
+from counterplay.poker.cards.notation import HAND_IMAGES, HAND_OF, HANDS
 from counterplay.poker.cards.symmetry import distinct_cards, keeping
 
-TURNS = 22
-RIVERS = 7  # after each turn
 Draw = Integers  # [run-outs, 4] the turn, the turns that it stands for, the river, and its rivers
 
+# Narrow ranges need more run-outs to be as true, and can afford them. Short stacks need fewer.
+_RUNOUTS_TIMES_HANDS = 75_000
+_RUNOUTS_PER_POT_BEHIND = 100
+_RUNOUTS = 72, 400
+_TURNS_PER_RIVER = 8
+_ROUNDS = 3  # of choosing each card again, given the others
 
-def draw_runouts(flop: list[int], weights: Floats, group: Integers) -> Draw:
-    """Choose run-outs for two ranges. `group` holds the renamings of suits that are merged."""
-    effects = _effects(flop, weights)
-    rows = []
-    turns = _typical(effects.mean(axis=1), distinct_cards(flop, group), TURNS)
-    for turn, turn_copies in turns.items():
+
+class _Cluster(NamedTuple):
+    """Cards of which one is to stand for all."""
+
+    cards: Integers
+    copies: int  # the cards that it stands for
+    errors: Singles  # [cards, kinds of hand] what each choice adds to the error of the draw
+
+
+def draw_runouts(flop: list[int], weights: Floats, group: Integers, depth: float) -> Draw:
+    """Choose run-outs for two ranges with `depth` pots behind.
+
+    `group` holds the renamings of suits that are merged.
+    """
+    affordable = _RUNOUTS_TIMES_HANDS / np.count_nonzero(weights)
+    runouts = np.clip(min(affordable, _RUNOUTS_PER_POT_BEHIND * depth), *_RUNOUTS)
+    rivers_each = round(math.sqrt(runouts / _TURNS_PER_RIVER))
+    effects = _Effects(flop, weights, group)
+
+    clusters = effects.of_turns(distinct_cards(flop, group), round(runouts / rivers_each))
+    turns, error = _balanced(clusters, 0.0)
+    # The rivers make up for what the turns have missed.
+    before = []
+    rivers = []
+    for turn, cluster in zip(turns, clusters, strict=True):
         distinct = distinct_cards([*flop, turn], keeping(group, turn))
-        rivers = _typical(effects[turn], distinct, RIVERS)
-        rows += [(turn, turn_copies, river, copies) for river, copies in rivers.items()]
-    return np.array(rows, np.int64)
+        own = effects.of_rivers(turn, cluster.copies, distinct, rivers_each)
+        before += [(turn, cluster.copies)] * len(own)
+        rivers += own
+    cards, _ = _balanced(rivers, error)
+    rows = zip(before, cards, rivers, strict=True)
+    return np.array(sorted((*turn, card, river.copies) for turn, card, river in rows), np.int64)
 
 
 def checked_draw(draw: np.ndarray) -> Draw:
@@ -39,48 +73,89 @@ def checked_draw(draw: np.ndarray) -> Draw:
     return draw
 
 
-def _effects(flop: list[int], weights: Floats) -> Floats:
-    """[turn, river, both players' hands] how far a run-out moves a hand's equity from its mean.
+def _balanced(clusters: list[_Cluster], error: Singles | float) -> tuple[list[int], Singles]:
+    """Take from each cluster the card that keeps the error of all together least, and give that."""
+    added = [np.zeros_like(cluster.errors[0]) for cluster in clusters]
+    total = added[0] + error
+    cards = [0] * len(clusters)
+    for _ in range(_ROUNDS):
+        for number, cluster in enumerate(clusters):
+            totals = total - added[number] + cluster.errors
+            best = np.einsum("ij,ij->i", totals, totals).argmin()
+            cards[number] = int(cluster.cards[best])
+            added[number] = cluster.errors[best]
+            total = totals[best]
+    return cards, total
 
-    Each is scaled by the root of the hand's share of its range, so that distances weigh by that.
+
+class _Effects:
+    """What each card does to both players' hands.
+
+    Each figure is scaled by the root of the hand's share of its range, so that squares weigh by it.
     """
-    held = [np.flatnonzero(own) for own in weights]
-    shares = [own[hands] / own.sum() for own, hands in zip(weights, held, strict=True)]
-    possible = np.flatnonzero(HAND_MASKS & mask_of(flop) == 0)  # as pairs of turn and river
-    ratings = [ratings_on(HAND_MASKS[possible] | mask_of(flop), hands) for hands in held]
-    equity = np.hstack([_equities(ratings[p], ratings[1 - p], shares[1 - p]) for p in (0, 1)])
-    moved = np.nan_to_num(equity - np.nanmean(equity, axis=0)) * np.sqrt(np.concatenate(shares))
 
-    effects = np.zeros((52, 52, moved.shape[1]))
-    high, low = HANDS[possible].T
-    effects[high, low] = moved
-    effects[low, high] = moved
-    return effects
+    def __init__(self, flop: list[int], weights: Floats, group: Integers) -> None:
+        # Hands that differ only by merged suits share one value, and are one *kind*.
+        kinds = HAND_IMAGES[group].min(axis=0)
+        held = [np.flatnonzero(own) for own in weights]
+        hands = [own[kinds[own].argsort(kind="stable")] for own in held]
+        kind = np.concatenate([kinds[hands[0]], len(HANDS) + kinds[hands[1]]])
+        _, self._kind_starts, self._kind_sizes = np.unique(kind, True, return_counts=True)
+        shares = [own[some] / own.sum() for own, some in zip(weights, hands, strict=True)]
+        self._roots = np.sqrt(np.concatenate(shares), dtype=np.float32)
 
+        possible = np.flatnonzero(HAND_MASKS & mask_of(flop) == 0)  # as pairs of turn and river
+        equity = runout_equities(HAND_MASKS[possible] | mask_of(flop), hands, weights)
+        self._row_of = np.searchsorted(possible, HAND_OF)  # [turn, river]
+        self._held = np.isfinite(equity)
+        self._equity = np.nan_to_num(equity)
+        # Equity to the eighth power says how nearly unbeatable a hand is.
+        self._strength = np.square(np.square(np.square(self._equity)))
+        self._deck = np.delete(np.arange(52), flop)
 
-def _equities(own: Floats, theirs: Floats, shares: Floats) -> Floats:
-    """[run-outs, hands] the share of the other range that a hand beats, roughly: it blocks none."""
-    order = theirs.argsort(axis=1)  # hands that the run-out blocks are NaN, and come last
-    ranked = np.take_along_axis(theirs, order, axis=1)
-    below = np.pad((shares[order] * np.isfinite(ranked)).cumsum(axis=1), ((0, 0), (1, 0)))
-    beaten = [
-        sums[others.searchsorted(hands, "left")] + sums[others.searchsorted(hands, "right")]
-        for hands, others, sums in zip(own, ranked, below, strict=True)
-    ]
-    equity = np.array(beaten) / np.maximum(2 * below[:, -1:], 1e-300)
-    return np.where(np.isnan(own), np.nan, equity)
+    def _rows(self, turn: int) -> Integers:
+        return self._row_of[turn, self._deck[self._deck != turn]]
 
+    def _mean(self, figure: Singles, rows: Integers | slice) -> Singles:
+        """[hands] over those of some run-outs that the hand does not block."""
+        counts = self._held[rows].sum(axis=0, dtype=np.float32)
+        return figure[rows].sum(axis=0) / np.maximum(counts, 1)
 
-def _typical(effects: Floats, distinct: dict[int, int], count: int) -> dict[int, int]:
-    """Cut some cards down to `count`, each with the number of cards that it then stands for."""
-    cards = np.array(list(distinct))
-    copies = np.array(list(distinct.values()))
-    distances = squared_distances(effects[cards])
-    cluster = ward_clusters(distances, copies, count)
+    def of_turns(self, distinct: dict[int, int], count: int) -> list[_Cluster]:
+        """Cluster the turns, by the means over their rivers."""
+        rows = [self._rows(turn) for turn in distinct]
+        scale = np.array([self._held[own].any(axis=0) for own in rows]) * self._roots
+        equity, strength = (
+            scale * ([self._mean(figure, own) for own in rows] - self._mean(figure, slice(None)))
+            for figure in (self._equity, self._strength)
+        )
+        rivers = len(self._deck) - 1
+        return self._clusters(distinct, count, np.hstack([equity, strength]), rivers * strength)
 
-    typical = {}
-    for members in (np.flatnonzero(cluster == number) for number in np.unique(cluster)):
-        central = members[(distances[np.ix_(members, members)] @ copies[members]).argmin()]
+    def of_rivers(
+        self, turn: int, turn_copies: int, distinct: dict[int, int], count: int
+    ) -> list[_Cluster]:
+        """Cluster one turn's rivers."""
+        rows = self._row_of[turn, list(distinct)]
+        scale = self._held[rows] * self._roots
+        equity, strength = (
+            scale * (figure[rows] - self._mean(figure, self._rows(turn)))
+            for figure in (self._equity, self._strength)
+        )
+        return self._clusters(distinct, count, equity, turn_copies * strength)
 
-        typical[int(cards[central])] = int(copies[members].sum())
-    return dict(sorted(typical.items()))
+    def _clusters(
+        self, distinct: dict[int, int], count: int, points: Singles, strength: Singles
+    ) -> list[_Cluster]:
+        """Group cards by their `points`. The errors are those in the sum of their `strength`."""
+        cards = np.array(list(distinct))
+        copies = np.array(list(distinct.values()), np.float32)
+        by_kind = np.add.reduceat(strength, self._kind_starts, axis=1)
+        by_kind /= np.sqrt(self._kind_sizes, dtype=np.float32)
+        cluster_of = ward_clusters(squared_distances(points), copies, count)
+        found = []
+        for members in (cluster_of == number for number in np.unique(cluster_of)):
+            size = copies[members].sum()
+            true_sum = np.einsum("i,ij->j", copies[members], by_kind[members])
+            found.append(_Cluster(cards[members], int(size), size * by_kind[members] - true_sum))
+        return found

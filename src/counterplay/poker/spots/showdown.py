@@ -25,11 +25,13 @@ from counterplay.forms.public.terminals import (
     settle,
 )
 from counterplay.jit.kernels import Floats, Integers, Record, Records, inline, record, specialise
-from counterplay.jit.machine import prefetch_far
+from counterplay.jit.machine import prefetch, prefetch_far
+from counterplay.jit.pointers import flat
 from counterplay.jit.vector import Vector, lanes_of, load, splat_like, store, transpose
 
 _CARDS = 0  # the first of the 52 vectors of `work` that total the reach by card
 NO_MATRIX = -1
+ROWS_AT_ONCE = 4  # of a matrix, whose rows are padded to a multiple of that
 
 
 HandRecord = Record  # of `hand_type`
@@ -187,11 +189,13 @@ def _settle(
     for index in range(0, board.width[player], lanes):
         transpose(work, values + index * lanes, lanes, scratch, first + index, span)
 
-    for lane in range(count if matrix != NO_MATRIX else 0):
-        stake = work[stakes + lanes + lane]
-        for other in range(others if stake else 0):
-            factor = stake * work[np.uint64(reach + other * lanes + lane)]
-            _add_row(holdings, board, player, matrix, other, factor, scratch, first + lane * span)
+    if matrix != NO_MATRIX:
+        for other in range(others):  # each row of the matrix is fetched once for all terminals
+            for lane in range(count):
+                factor = work[stakes + lanes + lane] * work[np.uint64(reach + other * lanes + lane)]
+                if factor:  # most hands have no reach
+                    row = first + lane * span
+                    _add_row(holdings, board, player, matrix, other, factor, scratch, row)
 
 
 @specialise(correct, Holdings)
@@ -199,16 +203,38 @@ def _correct(
     holdings: Holdings,
     board: BoardRecord,
     player: int,
-    stake: float,
     scratch: Scratch,
     reach: int,
-    value: int,
-) -> None:
+    values: int,
+    deals: int,
+    span: int,
+) -> bool:
+    """The matrix is too large for the cache, so each four of its rows serve all deals in turn."""
     matrix = holdings.corrections[board.number, player]
-    first = board.first_slot[1 - player]
-    for other in range(board.hands[1 - player] if matrix != NO_MATRIX else 0):
-        factor = stake * holdings.weights[first + other] * scratch[np.uint64(reach + other)]
-        _add_row(holdings, board, player, matrix, other, factor, scratch, value)
+    if matrix == NO_MATRIX:
+        return False
+    width = board.width[player]
+    weights = flat(holdings.weights, board.first_slot[1 - player])
+    for other in range(0, board.hands[1 - player], ROWS_AT_ONCE):
+        rows = flat(holdings.matrices, matrix + other * width)
+        for deal in range(deals):
+            at_deal = flat(scratch, reach + deal * span + other)
+            a = weights[other] * at_deal[0]
+            b = weights[other + 1] * at_deal[1]
+            c = weights[other + 2] * at_deal[2]
+            d = weights[other + 3] * at_deal[3]
+            if a + b + c + d > 0:
+                value = flat(scratch, values + deal * span)
+                for hand in range(0, width, lanes_of(scratch)):
+                    won = splat_like(a, scratch) * load(rows, hand)
+                    won += splat_like(b, scratch) * load(rows, width + hand)
+                    won += splat_like(c, scratch) * load(rows, 2 * width + hand)
+                    won += splat_like(d, scratch) * load(rows, 3 * width + hand)
+                    store(value, hand, load(value, hand) + won)
+            # The next rows come from memory meanwhile, a part with each deal.
+            for line in range(deal, ROWS_AT_ONCE * width // lanes_of(scratch), deals):
+                prefetch(rows, ROWS_AT_ONCE * width + line * lanes_of(scratch))
+    return True
 
 
 @inline
@@ -222,11 +248,11 @@ def _add_row(
     scratch: Scratch,
     value: int,
 ) -> None:
-    """Add what the player's hands win from one hand of the opponent's. Most have no reach."""
+    """Add what the player's hands win from one hand of the opponent's."""
     width = board.width[player]
     row = matrix + other * width
     times = splat_like(factor, scratch)
-    for hand in range(0, width if factor else 0, lanes_of(scratch)):
+    for hand in range(0, width, lanes_of(scratch)):
         won = times * load(holdings.matrices, row + hand)
         store(scratch, value + hand, load(scratch, value + hand) + won)
 

@@ -7,15 +7,13 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from counterplay.errors import CounterplayWarning
 from counterplay.model.game import Game, Traits
+from counterplay.model.rows import PartialProfile
 from counterplay.model.storage import State
 from counterplay.poker.cards.notation import name_cards
 from counterplay.poker.menus import SMALLER
-from counterplay.poker.spots.quick_form import QuickForm
-from counterplay.poker.spots.runout_draw import Draw, checked_draw
+from counterplay.poker.spots.quick_form import QuickForm, Recipe
 from counterplay.poker.spots.spot_builder import SpotBuilder
 from counterplay.poker.spots.spot_form import SpotForm
 from counterplay.poker.spots.spot_keys import STREETS, check_keys, plain_data
@@ -53,8 +51,7 @@ class Spot(Game):
         super().__init__(title, form, traits, players=2)
 
     def __reduce__(self) -> tuple[object, ...]:
-        draw = self._form.draw if isinstance(self._form, QuickForm) else None
-        return rebuilt, (self.spec, self.name, draw)
+        return rebuilt, (self.spec, self.name, recipe_of(self._form))
 
     def _unmerged(self) -> Game:
         return self if self._form.unmerged is self._form else self._without_merging
@@ -79,19 +76,23 @@ class Spot(Game):
 
     @cached_property
     def _quick(self) -> "Spot":
-        return self._on_runouts(None)
+        return self._made_quick(Recipe())
 
-    def _on_runouts(self, draw: Draw | None) -> "Spot":
+    def _made_quick(self, recipe: Recipe) -> "Spot":
         full = self._as_whole()._form
-        return self._in_form(QuickForm(full, self.traits.pot or 0.0, draw))
+        return self._in_form(QuickForm(full, self.traits.pot or 0.0, recipe))
+
+    def _for_rows(self, profile: PartialProfile) -> "Spot":
+        if not isinstance(form := self._form, QuickForm):
+            return self
+        recipe = form.recipe_for(profile)
+        return self if recipe.locked == form.recipe.locked else self._made_quick(recipe)
 
     def _as_whole(self) -> "Spot":
         return self._in_form(self._form.full) if isinstance(self._form, QuickForm) else self
 
     def _as_stored(self, form: str, arrays: State) -> Game:
-        if "draw" not in arrays:
-            return self._as_whole()
-        return self._on_runouts(checked_draw(np.asarray(arrays["draw"])))
+        return self._made_quick(Recipe.stored_in(arrays)) if "draw" in arrays else self._as_whole()
 
     def check_line(self, line: str) -> None:
         """Refuse a line that the tree lacks. In it, `*` stands for any card."""
@@ -120,10 +121,15 @@ def with_remarks(spec: Mapping[str, Any], name: str | None = None) -> tuple[Spot
         return Spot(spec, name), [str(remark.message) for remark in remarks]
 
 
-def rebuilt(spec: Mapping[str, Any], name: str | None = None, draw: Draw | None = None) -> Spot:
-    """Make a spot whose warnings have been given before; with a `draw`, its quick form."""
+def rebuilt(spec: Mapping[str, Any], name: str | None = None, recipe: Recipe | None = None) -> Spot:
+    """Make a spot whose warnings have been given before; with a `recipe`, its quick form."""
     spot = with_remarks(spec, name)[0]
-    return spot if draw is None else spot._on_runouts(draw)
+    return spot if recipe is None else spot._made_quick(recipe)
+
+
+def recipe_of(form: SpotForm) -> Recipe | None:
+    """Give what makes a form a quick one, if it is."""
+    return form.recipe if isinstance(form, QuickForm) else None
 
 
 def form_of(spot: Spot) -> SpotForm:

@@ -86,8 +86,7 @@ class SpotBuilder:
 
     def build(self) -> Node:
         """Grow the tree, check that every edit has found its place, and give the root."""
-        dealt = FLOP + len(self.cards) - 3
-        root, _ = grow(self.rules, (self.first, self._past), dealt, self._moves, cache(self._end))
+        root = self._grow()
         remarks = self._sizing.remarks
         for edit in (edit for edit in self._past.edits if edit in self._unused):
             missing = "does not lead to a decision" if edit.key == "add" else "is not in the tree"
@@ -104,20 +103,27 @@ class SpotBuilder:
             warnings.warn(remark, CounterplayWarning, stacklevel=4)
         return root
 
+    def _grow(self) -> Node:
+        dealt = FLOP + len(self.cards) - 3
+        return grow(self.rules, (self.first, self._past), dealt, self._moves, cache(self._end))[0]
+
     def _end(self, state: HandState) -> End:
         if self.payouts.even:
             return even_end(self.rules, state, self.chip)
         return self.payouts.end(min(state.put_in) * self.chip, folder_of(state))
 
     def _moves(self, state: HandState, past: Past) -> dict[str, tuple[int, Past]]:
+        return {
+            self.notation.label(state, action): (action, self._remember(state, past, action))
+            for action in sorted(self._actions(state, past))
+        }
+
+    def _actions(self, state: HandState, past: Past) -> set[int]:
         actions = {*passive_actions(state), *self._raises(state, past)}
         for edit in past.edits:
             if len(edit.line) == past.depth + 1:
                 actions = self._edited(state, actions, edit)
-        return {
-            self.notation.label(state, action): (action, self._remember(state, past, action))
-            for action in sorted(actions)
-        }
+        return actions
 
     def _raises(self, state: HandState, past: Past) -> list[int]:
         seat = self._seats[state.street - FLOP][state.player]

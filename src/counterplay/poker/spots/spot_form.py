@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from counterplay.poker.capability import Poker, Setting
 from counterplay.poker.hand_state import heads_up
 from counterplay.poker.line_words import ANY_CARD
 from counterplay.poker.spots.boards import CardChance, ranges_on
+from counterplay.poker.spots.kept_streets import EarlyInfosets
 from counterplay.poker.spots.key_values import SpotKeyError
 from counterplay.poker.spots.shorthand import SpotRows, by_seat
 from counterplay.poker.spots.spot_builder import SpotBuilder
@@ -51,10 +53,11 @@ class SpotForm(PublicForm):
 
     def _check(self) -> None:
         """Number the betting. A flop's many boards wait until needed: a quick run has its own."""
-        self._betting  # noqa: B018
+        self.betting  # noqa: B018
 
     @cached_property
-    def _betting(self) -> Betting:
+    def betting(self) -> Betting:
+        """The tree of bets, numbered."""
         return Betting(self.name, self.root, CardChance.payoffs)
 
     @cached_property
@@ -66,7 +69,7 @@ class SpotForm(PublicForm):
     def _tree(self) -> PublicTree:
         payouts = self.builder.payouts
         constants = payouts.constants[0] if payouts.even else payouts.constants
-        return PublicTree(self.name, self._betting, self.cards, constants)
+        return PublicTree(self.name, self.betting, self.cards, constants)
 
     @property
     def lines(self) -> Notation:
@@ -95,12 +98,15 @@ class SpotForm(PublicForm):
         return not self.cards.merged or SpotRows(self.whole, self.cards, profile).symmetric()
 
     def reader(self, infosets: Infosets, strategy: CellTable) -> Reader:
+        if isinstance(infosets, EarlyInfosets):  # it solves later streets: a higher layer's work
+            reader = resolve_name("counterplay.studies.later_streets:LaterStreetsReader")
+            return reader(self, infosets, strategy)
         return SpotReader(self.name, self.whole, self.builder, strategy)
 
     def check_line(self, line: str) -> None:
         """Refuse a line that the tree lacks. In it, `*` stands for any card."""
         words = self.lines.words(line)
-        place = Line.start(self._betting, self.cards)
+        place = Line.start(self.betting, self.cards)
         for word in words:
             if word == ANY_CARD and isinstance(place.at, Deal):
                 word = next((card for card in place.options if card not in words), word)
@@ -169,7 +175,7 @@ class _HeadsUpSpot(Poker):
 
     def setting(self, name: str) -> Setting:
         if self._form.approximation:
-            raise CounterplayError(self._form.approximation.refusal)
+            raise CounterplayError(self._form.infosets.refusal)
         builder = self._form.builder
         stack = min(builder.keys.stack)
         if builder.notation.opening or stack.denominator > 1 or not builder.payouts.even:

@@ -1,7 +1,7 @@
 """A place in a spot as a player studies it: the table, both ranges, and how far to trust them."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -25,6 +25,14 @@ from counterplay.poker.spots.boards import PLAYERS
 
 Summary = dict[str, Any]
 TRACE = 0.01  # the reach of a range's likeliest hand, below which it is left over from early play
+
+
+def seat_number(seat: int | str, seats: Sequence[str]) -> int:
+    """Find a seat by its name or number."""
+    for number, name in enumerate(seats):
+        if str(seat).lower() in (name, str(number)):
+            return number
+    raise CounterplayError(f"A seat is {' or '.join(seats)}, not {str(seat)[:40]!r}.")
 
 
 class Range(NamedTuple):
@@ -194,10 +202,7 @@ class SpotPosition(Position):
         if seat is None:
             first = next(n for n, name in enumerate(self.seats) if name not in self.folded)
             return self.ranges[first if self.player is None else self.player]
-        for number, name in enumerate(self.seats):
-            if str(seat).lower() in (name, str(number)):
-                return self.ranges[number]
-        raise CounterplayError(f"A seat is {' or '.join(self.seats)}, not {str(seat)[:40]!r}.")
+        return self.ranges[seat_number(seat, self.seats)]
 
     def mean(self, names: list[str]) -> dict[str, Any]:
         """With card removal."""

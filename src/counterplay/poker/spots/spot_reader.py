@@ -9,6 +9,7 @@ likely it is to be there. Dividing by that weight gives the expected payoff that
 """
 
 import threading
+from collections.abc import Iterable
 from functools import cache, partial
 from itertools import compress
 from typing import NamedTuple
@@ -76,6 +77,14 @@ class SpotReader(PublicReader):
             place, _ = self.find_line(line, board)
             street = self._street_of(place.board, place.node)
             return _PlaceInSpot(self.tree, self._builder, street, place).position()
+
+    def values_at_deals(self, board: int, roots: Iterable[int]) -> Floats:
+        """Give the values at the deals of some trees on a board, by player, deal and hand."""
+        with self._busy:
+            trees = [self._street_of(board, root).at_deals() for root in roots]
+        return np.concatenate(
+            [own.ravel() for player in zip(*trees, strict=True) for own in player]
+        )
 
     def _street_of(self, board: int, node: int) -> StreetValues:
         betting = self.tree.betting

@@ -12,6 +12,7 @@ from counterplay.forms.public.padding import PaddedStrategy
 from counterplay.forms.public.public_tree import PublicTree
 from counterplay.forms.public.walker import Walker
 from counterplay.jit.kernels import Floats
+from counterplay.poker.spots.kept_streets import KeptStrategy
 
 
 class Arrival(NamedTuple):
@@ -88,7 +89,17 @@ class StreetValues:
                 values[1] += stakes[:, 1, second, None] * (reach[0] @ odds)
         return values
 
-    def _at_deals(self, deals: list[int]) -> list[Floats]:
+    @cached_property
+    def _deals(self) -> list[int]:
+        return [node for node in self._nodes if isinstance(self._tree.betting.at(node), Deal)]
+
+    def at_deals(self) -> list[Floats]:
+        """Give both players' [deals, hands] values where the next card comes."""
+        deals = self._deals
+        if not deals:
+            return [np.zeros((0, hands)) for hands in self._tree.chance.sizes[self.board]]
+        if isinstance(self._strategy, KeptStrategy):
+            return self._strategy.values_below(self.board, self.root)
         reach = self._supposed(deals)
         sizes = [own.max(axis=1, keepdims=True) for own in reach]  # a rare line fits float32 too
         scaled = [own / size for own, size in zip(reach, sizes, strict=True)]
@@ -106,14 +117,14 @@ class StreetValues:
     def _leaves(self) -> dict[int, tuple[Floats, ...]]:
         betting = self._tree.betting
         found = dict[int, tuple[Floats, ...]]()
-        deals = [node for node in self._nodes if isinstance(betting.at(node), Deal)]
         ends = [
             node
             for node in self._nodes
             if node not in self.shares and not betting.totals[betting.shape[node], DEALS]
         ]
-        for nodes, worth in ((deals, self._at_deals), (ends, self._at_ends)):
-            found |= zip(nodes, zip(*worth(nodes), strict=True), strict=True) if nodes else ()
+        found |= zip(self._deals, zip(*self.at_deals(), strict=True), strict=True)
+        if ends:
+            found |= zip(ends, zip(*self._at_ends(ends), strict=True), strict=True)
         return found
 
     @cached_property

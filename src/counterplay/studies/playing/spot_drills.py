@@ -19,7 +19,7 @@ from counterplay.poker.spots.boards import PLAYERS
 from counterplay.poker.spots.spot_form import SpotForm
 from counterplay.poker.spots.spot_position import SpotPosition
 from counterplay.studies.charts import seated_reader
-from counterplay.studies.grades import ONE_HAND_ERROR, Grade, grade
+from counterplay.studies.grades import Grade, grade
 from counterplay.studies.playing.drill import NO_SUCH_HISTORY, Path
 from counterplay.studies.playing.poker_drill import PokerDrill
 from counterplay.studies.spot_tables import spot_position
@@ -79,7 +79,7 @@ class HeadsUpDrill(_GradedByPositions):
 
     def _error(self, position: SpotPosition, hand: int) -> float:
         on_sample = self._form.approximation if len(position.ranges[0].board) == 3 else None
-        return ONE_HAND_ERROR * on_sample.values_error if on_sample else 0.0
+        return on_sample.values_error if on_sample else 0.0
 
     def _winnings(self, line: HandLine, strengths: list[int], seat: int) -> float:
         builder = self._form.builder

@@ -18,7 +18,6 @@ from counterplay.poker.spots.boards import PLAYERS
 from counterplay.poker.spots.spot import form_of, rebuilt
 from counterplay.runs.registry import memory_needed
 from counterplay.runs.solver import Solver, run_of
-from counterplay.studies.grades import ONE_HAND_ERROR
 from counterplay.studies.next_street import without_traces
 from counterplay.studies.review.advice import Advice, advice_at, kept_advice
 from counterplay.studies.spot_tables import spot_position
@@ -55,7 +54,7 @@ def _along_the_street(question: StreetQuestion, big_blind: int, host: Host) -> I
     form = strategy.game.form.spot
     assert form is not None
     chip_worth = form.builder.payouts.chip_worth
-    least_error = ONE_HAND_ERROR * form.approximation.values_error if form.approximation else 0.0
+    least_error = form.approximation.values_error if form.approximation else 0.0
 
     supposed = False
     for count, move in enumerate(question.moves):
