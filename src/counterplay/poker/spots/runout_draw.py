@@ -47,10 +47,11 @@ def draw_runouts(flop: list[int], weights: Floats, group: Integers, depth: float
     """
     affordable = _RUNOUTS_TIMES_HANDS / np.count_nonzero(weights)
     runouts = np.clip(min(affordable, _RUNOUTS_PER_POT_BEHIND * depth), *_RUNOUTS)
-    rivers_each = round(math.sqrt(runouts / _TURNS_PER_RIVER))
     effects = _Effects(flop, weights, group)
+    turn_count = round(math.sqrt(runouts * _TURNS_PER_RIVER))
+    clusters = effects.of_turns(distinct_cards(flop, group), turn_count)
+    rivers_each = round(runouts / len(clusters))  # more, if suits leave few turns
 
-    clusters = effects.of_turns(distinct_cards(flop, group), round(runouts / rivers_each))
     turns, error = _balanced(clusters, 0.0)
     # The rivers make up for what the turns have missed.
     before = []
