@@ -1,6 +1,8 @@
 """Seeded spots of many kinds, for tuning an algorithm on some and checking it on others."""
 
 import random
+import tomllib
+from pathlib import Path
 
 RANGES = {
     "button": "22+,A2s+,K2s+,Q4s+,J6s+,T6s+,96s+,85s+,75s+,64s+,54s,A4o+,K9o+,Q9o+,J9o+,T9o",
@@ -51,6 +53,12 @@ MANY_SIZES = {
     "flop": {"bet": "33%,75%", "raise": "60%"},
     "turn": {"bet": "33%,75%,150%", "raise": "60%"},
     "river": {"bet": "33%,75%,150%,a", "raise": "60%,a"},
+}
+REAL = tomllib.loads((Path(__file__).parents[1] / "tests/data/spots/flop_real.toml").read_text())
+QUICK_FLOPS = {
+    "flop_real": REAL,
+    "flop_wide": WIDE | {"board": "Qd8d3c"},
+    "flop_many_sizes": REAL | MANY_SIZES | {"board": "Ks7h2d", "pot": 100, "stack": 900},
 }
 FLOP_KINDS = {
     "wide": lambda board: WIDE | {"board": board},

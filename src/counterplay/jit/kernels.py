@@ -6,7 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import event, types
+from numba.core.registry import CPUDispatcher
 from numba.extending import overload
 from numpy.typing import NDArray
 
@@ -47,10 +48,18 @@ def unrolling_kernel(function: Function) -> Function:
     return kernel(function, UnrolledLoops)
 
 
+class _Helper(CPUDispatcher):  # type: ignore[misc]
+    """Is compiled once for all constants, where Numba would for each. LLVM folds them in later."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
 def inline(function: Function) -> Function:
     """Compile a function into the kernels that call it. Python cannot call it."""
-    compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function)
-    return cast(Function, compiled)
+    options = {"nopython": True, "forceinline": True, "no_cpython_wrapper": True, **OPTIONS}
+    pipeline = options.pop("pipeline_class")
+    return cast(Function, _Helper(function, targetoptions=options, pipeline_class=pipeline))
 
 
 def slicing(function: Function) -> Function:

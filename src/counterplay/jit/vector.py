@@ -10,14 +10,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import (
-    intrinsic,
-    lower_builtin,
-    models,
-    overload,
-    register_model,
-    type_callable,
-)
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from counterplay.jit.emitting import Builder, Context, NumbaType, Signature, Values
 from counterplay.jit.pointers import element
@@ -188,16 +181,6 @@ def _transpose(
 
 
 @intrinsic
-def _if_positive(_typing: Context, test: Any, then: Any, otherwise: Any) -> Any:
-    def emit(_context: Context, builder: Builder, _signature: Signature, values: Values) -> Any:
-        return builder.select(
-            builder.fcmp_ordered(">", values[0], values[0].type(None)), *values[1:]
-        )
-
-    return test(test, then, otherwise), emit
-
-
-@intrinsic
 def _maximum(_typing: Context, left: NumbaType, right: NumbaType) -> Any:
     def emit(_context: Context, builder: Builder, _signature: Signature, values: Values) -> Any:
         return builder.select(builder.fcmp_ordered(">", *values), *values)
@@ -240,6 +223,11 @@ def if_positive(test: Any, then: Any, otherwise: Any) -> Any:
     return np.where(test > 0, then, otherwise)
 
 
-@overload(if_positive, inline="always", strict=False)
-def _select(test: Any, then: Any, otherwise: Any) -> Any:
-    return lambda test, then, otherwise: _if_positive(test, then, otherwise)
+@type_callable(if_positive)
+def _type_of_choice(_typing: Context) -> Any:
+    return lambda test, then, otherwise: test(test, then, otherwise)
+
+
+@lower_builtin(if_positive, types.Any, types.Any, types.Any)
+def _choose(_context: Context, builder: Builder, _signature: Signature, values: Values) -> Any:
+    return builder.select(builder.fcmp_ordered(">", values[0], values[0].type(None)), *values[1:])

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from counterplay.jit.kernels import Floats, Integers, inline, kernel, slicing
-from counterplay.jit.vector import LANES, load, splat, store
+from counterplay.jit.arrays import aligned_zeros
+from counterplay.jit.kernels import Floats, Integers, Singles, inline, kernel, slicing
+from counterplay.jit.vector import lanes_of, load, splat_like, store
 from counterplay.poker.cards.hand_ranks import RATINGS, rate_hands
 from counterplay.poker.cards.notation import CLASS_OF, HANDS
 
@@ -28,11 +29,14 @@ def points(ranked: Integers) -> np.ndarray:
     return found
 
 
-def class_wins(ranked: Integers, copies: Integers) -> Floats:
-    """[169, 169] how often a hand of one class beats a hand of another on these boards."""
-    wins = np.zeros((169, CLASS_COLUMNS))
-    _count_wins(ranked, copies, np.empty(53 * CLASS_COLUMNS), wins.ravel())
-    return wins[:, :169]
+def class_wins(ranked: Integers, copies: Integers) -> Singles:
+    """[169, 169] how often a hand of one class beats a hand of another on these boards.
+
+    The counts are exact for up to 100,000 boards, with their copies.
+    """
+    wins = aligned_zeros(169 * CLASS_COLUMNS, np.float32)
+    _count_wins(ranked, copies, aligned_zeros(53 * CLASS_COLUMNS, np.float32), wins)
+    return wins.reshape(169, -1)[:, :169]
 
 
 @kernel
@@ -82,12 +86,12 @@ def _count_points(ranked: Integers, holding: Integers, found: np.ndarray) -> Non
 
 
 @kernel
-def _count_wins(ranked: Integers, copies: Integers, weaker: Floats, wins: Floats) -> None:
+def _count_wins(ranked: Integers, copies: Integers, weaker: Singles, wins: Singles) -> None:
     """`weaker` has a row of classes for the hands that hold each card, and a last for all hands."""
     width = CLASS_COLUMNS
     for board in range(len(ranked)):
-        for at in range(0, len(weaker), LANES):
-            store(weaker, at, splat(0.0))
+        for at in range(0, len(weaker), lanes_of(weaker)):
+            store(weaker, at, splat_like(0, weaker))
         passed = 0
         while passed < ranked.shape[1]:
             equal = ties(ranked[board], passed)
@@ -95,7 +99,7 @@ def _count_wins(ranked: Integers, copies: Integers, weaker: Floats, wins: Floats
                 high = HANDS[hand_in(key), 0] * width
                 low = HANDS[hand_in(key), 1] * width
                 row = CLASS_OF[hand_in(key)] * width
-                for at in range(0, width, LANES):
+                for at in range(0, width, lanes_of(wins)):
                     beaten = (
                         load(weaker, 52 * width + at)
                         - load(weaker, high + at)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay.jit.kernels import Record, Records, Singles, inline, kernel, record
+from counterplay.jit.kernels import Record, Records, Singles, inline, record
 from counterplay.jit.machine import prefetch
 from counterplay.jit.pointers import flat
 from counterplay.jit.random import as_fraction, combine, uniform
@@ -80,7 +80,7 @@ class LaneWalk(NamedTuple):
     leads: Singles  # rows of buckets: how much more than the first action each other gave
 
 
-@kernel
+@inline
 def walk_from(walk: LaneWalk, edge: int, later_row: int) -> None:
     """Walk the tree below a node on the dealer's cards."""
     state = walk.state[0]
