@@ -19,11 +19,11 @@ from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF
 from counterplay.poker.cards.table_cache import kept
 
 PURPOSE = os.environ.get("PURPOSE", "checking")
-COUNTS = {"wide": 12, "narrow": 12, "deep": 3, "sizes": 3}
+COUNTS = {"wide": 12, "middle": 3, "narrow": 12, "deep": 3, "sizes": 3}
 if PURPOSE == "tuning":
     COUNTS = {"wide": 4, "narrow": 8, "deep": 3, "sizes": 3}
 # Of the solves with all cards. A hand's value settles later in a narrow range than in a wide one.
-TARGETS = {"wide": "0.2%", "narrow": "0.05%", "deep": "0.1%", "sizes": "0.1%"}
+TARGETS = {"wide": "0.2%", "middle": "0.1%", "narrow": "0.05%", "deep": "0.1%", "sizes": "0.1%"}
 DEVICE = os.environ.get("DEVICE", "cpu")
 
 

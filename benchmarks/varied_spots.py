@@ -62,6 +62,7 @@ QUICK_FLOPS = {
 }
 FLOP_KINDS = {
     "wide": lambda board: WIDE | {"board": board},
+    "middle": lambda board: REAL | {"board": board},
     "narrow": lambda board: spot(board, PAIRS[2], 450, "33%,75%"),
     "deep": lambda board: spot(board, PAIRS[2], 2000, raises="60%"),
     "sizes": lambda board: spot(board, PAIRS[2], 600) | MANY_SIZES,

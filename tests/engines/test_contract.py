@@ -102,7 +102,19 @@ def where(way, request, monkeypatch):
 
 def test_every_offer_is_under_the_contract():
     offered = {offer.engine.partition(":")[2] for offer in ENGINES}
-    assert offered == {case[2] for case in ACCEPTED} | {"LinearProgram"}
+    assert offered == {case[2] for case in ACCEPTED} | {"LinearProgram", "KeptTables"}
+
+
+def test_the_contract_of_kept_tables(tmp_path):
+    """They never learn: they answer as the engine that saved them, which takes over to go on."""
+    game = game_of("spot")
+    result = cp.solve(game, iterations=9, keep="turn", save=tmp_path / "run")
+    opened = cp.Solver.open(tmp_path / "run")
+    assert type(run_of(opened).engine).__name__ == "KeptTables"
+    assert measures(opened.result())[:2] == measures(result)[:2]
+    for player, rows in opened.average().to_dict().items():
+        assert all(row == approx(result.strategy[player][name]) for name, row in rows.items())
+    assert opened.run(iterations=20).strategy == cp.solve(game, iterations=20).strategy
 
 
 @pytest.mark.slow

@@ -34,6 +34,7 @@ SOURCES = {
     "exact": (POLAR, {"boards": RIVERS}),
     "seated": (THREE_WAY, {"boards": RIVERS}),
     "quick": (POLAR | {"flop": {"bet": "50%"}}, {"boards": FLOPS, "quick": True}),
+    "kept": (POLAR | {"flop": {"bet": "50%"}}, {"boards": FLOPS, "keep": "flop"}),
     "from a table": (SHORT_HANDED | TIGHT, {"boards": FLOPS, "quick": True}),
 }
 

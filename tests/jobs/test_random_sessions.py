@@ -351,6 +351,23 @@ class Session(RuleBasedStateMachine):
             cp.browse(cp.Strategy.uniform(quick.game), "x x 9c").card_odds
         )
 
+    @precondition(lambda self: self.is_spot() and len(self.drawn[1]) < 10)
+    @rule(more=st.sampled_from([0, 4]))
+    def keep_only_the_turn(self, more):
+        how = self.how | {"lock": self.lock_rows if self.locked else None}
+        run = self.folder / "turn.run"
+        run.unlink(missing_ok=True)
+        try:
+            whole = cp.solve(self.game, iterations=5, keep="turn", save=run, **how)
+        except cp.CounterplayError as error:
+            assert re.search("--keep (needs|cannot)", str(error))  # noqa: PT017
+            return
+        assert cp.Solver.open(run).result().exploitability == whole.exploitability
+        assert cp.browse(run).range().value == self.close(cp.browse(whole).range().value)
+        straight = cp.solve(self.game, iterations=5 + more, **how)
+        assert cp.resume(run, iterations=5 + more, keep="all").values == self.close(straight.values)
+        assert cp.Solver.open(run).average() == straight.strategy
+
     @rule(share=st.sampled_from([0.0, 0.3]))
     def mix_with_random_play(self, share):
         parts = [self.result.strategy, cp.Strategy.uniform(self.game)]

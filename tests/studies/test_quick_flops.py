@@ -3,6 +3,7 @@
 import pickle
 from functools import cache
 
+import numpy as np
 import pytest
 import tomli_w
 from pytest import approx
@@ -70,19 +71,78 @@ def test_it_claims_no_exploitability():
 def test_it_is_near_the_solve_with_all_cards(terms):
     spot = cp.spot(**FLOP | terms)
     quick, full = (cp.solve(spot, quick=q, target="0.2%", threads=2) for q in (True, False))
-    assert quick.table_bytes < full.table_bytes / 7
+    assert len(quick.game.form.draw) < 49 * 48 / 10
     assert quick.values == approx(full.values, abs=quick.values_error)
     judged = cp.flop_gap(quick, target="0.2%", threads=2)
     assert judged.gap < 0.006 * spot.traits.pot
     assert (judged.error is None) == bool(terms)
 
 
-def test_the_stated_error_grows_with_the_stack():
+def hand_errors(quick, full):
+    """In chips, for each hand of both ranges."""
+    pairs = zip(cp.browse(quick).ranges, cp.browse(full).ranges, strict=True)
+    return np.concatenate([ours.value - theirs.value for ours, theirs in pairs])
+
+
+@pytest.mark.parametrize("stack", [200, 2000])
+def test_the_stated_error_holds_for_each_hand(stack):
     ranges = {"oop": "99,AA,87s,A5s", "ip": "QJs,TT,KQs,65s"}
     sizes = {"flop": {"bet": "60%"}, "turn": {"bet": "150%"}, "river": {"bet": "a"}}
-    spot = cp.spot("Ts9s4d", 100, 2000, ranges, **sizes)
-    quick, full = (cp.solve(spot, quick=q, iterations=200) for q in (True, False))
-    assert solved().values_error < abs(quick.values[0] - full.values[0]) < quick.values_error
+    spot = cp.spot("Ts9s4d", 100, stack, ranges, **sizes)
+    quick, full = cp.solve(spot, quick=True), cp.solve(spot, target="0.02%")
+    assert abs(hand_errors(quick, full)).max() < quick.values_error
+    assert (quick.values_error > solved().values_error) == (stack > FLOP["stack"])
+
+
+@pytest.mark.parametrize("board", ["Kd9c6h", "AsJh7c", "Qc8c5d"])
+def test_small_pairs_make_their_sets_no_more_often_than_they_should(board):
+    """The most typical card of each cluster is the same blank again and again."""
+    ranges = {"oop": "22+,A2s+,K9s+,QTs+,JTs,T9s,ATo+", "ip": "22+,A2s+,K5s+,Q8s+,98s,A8o+,KJo+"}
+    draw = as_quick(cp.spot(**FLOP | {"board": board, "ranges": ranges})).form.draw
+    turn, turns, river, rivers = draw.T
+    for rank in range(3):
+        makes_a_set = (turn // 4 == rank) | (river // 4 == rank)
+        share = (turns * rivers)[makes_a_set].sum() / (49 * 48)
+        assert share == approx(1 - 45 * 44 / (49 * 48), abs=0.02)
+
+
+MANY_SIZES = {
+    "stack": 600,
+    "turn": {"bet": "33%,75%,150%", "raise": "60%,a"},
+    "river": {"bet": "33%,75%,150%,a", "raise": "60%,a"},
+}
+ONE_SIZE = {"stack": 600} | {street: {"bet": "75%", "raise": "60%"} for street in ("turn", "river")}
+
+
+def test_later_menus_cost_nothing_and_are_there_when_a_turn_is_asked_for():
+    many, one = (
+        cp.solve(cp.spot(**FLOP | menus), quick=True, iterations=3)
+        for menus in (MANY_SIZES, ONE_SIZE)
+    )
+    assert many.table_bytes < 1.1 * one.table_bytes
+    assert many.values_error > one.values_error
+    assert cp.browse(many, "x x 2d").options == ["x", "b33", "b75", "b150"]
+    assert cp.browse(many, "x x 2d b33 c 3s").options == ["x", "b55", "b125", "b249", "a567"]
+
+
+def test_a_lock_on_a_size_that_the_lean_tree_would_drop_keeps_its_meaning(tmp_path):
+    spot = cp.spot(**FLOP | MANY_SIZES)
+    lock = {"ip": {"any x x * b33": {"f": 1}}}
+    cp.solve(spot, quick=True, lock=lock, iterations=40, save=tmp_path / "run")
+    locked = cp.resume(tmp_path / "run", iterations=80)
+    free = cp.solve(spot, quick=True, iterations=80)
+    full = cp.solve(spot, lock=lock, iterations=80)
+    assert locked.values[0] == approx(full.values[0], abs=1)
+    assert locked.values[0] > free.values[0] + 2
+    assert cp.browse(locked, "x x 2d b33").range().summary()["strategy"]["f"] == approx(1)
+
+
+def test_a_removed_later_call_binds_the_player_in_the_lean_tree_too():
+    keys = FLOP | MANY_SIZES | {"remove": ["x x b33 c", "x x b33 r133", "x x b33 a"]}
+    quick, full = (cp.solve(cp.spot(**keys), quick=q, iterations=80) for q in (True, False))
+    free = cp.solve(cp.spot(**FLOP | MANY_SIZES), quick=True, iterations=80)
+    assert quick.values[0] == approx(full.values[0], abs=1)
+    assert quick.values[0] > free.values[0] + 2
 
 
 def test_the_flop_gap_finds_a_poor_strategy():

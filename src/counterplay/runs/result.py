@@ -54,7 +54,7 @@ class Result:
     keys_checked: KeysChecked = None  # "proved" or "sampled", if the game is built on its keys
     quick: bool = False  # only the flop was solved, on a few run-outs
     sample_exploitability: float | None = None  # then, on those run-outs alone
-    values_error: float | None = None  # and about how far `values` may be off
+    values_error: float | None = None  # and about how far a value, also one hand's, may be off
     # In a seated spot: what a seat gains by changing only its play on the first street, as a figure
     # that is too low in expectation and one that is too high. The mean, and then each seat's.
     first_street_gain: tuple[float, float] | None = None

@@ -79,7 +79,7 @@ def batch(
     if unfinished := counts["waiting"] + counts["failed"]:
         say(f"The means are of only {len(done.rows) - unfinished:,} of {len(done.rows):,} items.")
     if quick and (error := done.mean("values_error")) is not None:
-        say(f"These are quick runs: values may be off by about {number(error, 3)}.")
+        say(f"These are quick runs: a hand's value may be off by up to about {number(error, 3)}.")
     for row in [row for row in done.rows if row["status"] == "failed"][:20]:
         say(f"Failed: {row['name']}: {row['error']}")
     if counts["waiting"] or counts["failed"]:

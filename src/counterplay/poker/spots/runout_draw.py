@@ -25,9 +25,9 @@ from counterplay.poker.cards.symmetry import distinct_cards, keeping
 Draw = Integers  # [run-outs, 4] the turn, the turns that it stands for, the river, and its rivers
 
 # Narrow ranges need more run-outs to be as true, and can afford them. Short stacks need fewer.
-_RUNOUTS_TIMES_HANDS = 75_000
+_RUNOUTS_TIMES_HANDS = 64_000
 _RUNOUTS_PER_POT_BEHIND = 100
-_RUNOUTS = 72, 400
+_RUNOUTS = 80, 800
 _TURNS_PER_RIVER = 8
 _ROUNDS = 3  # of choosing each card again, given the others
 
