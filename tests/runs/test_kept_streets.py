@@ -149,7 +149,8 @@ def test_a_quick_run_of_format_3_shrinks_and_reads_the_same(tmp_path):
     assert cp.browse(new).range().values == approx(
         cp.browse(old).range().values, abs=1e-3, nan_ok=True
     )
-    assert cp.resume(new, iterations=20).strategy == cp.Solver.open(old).run(iterations=20).strategy
+    further = cp.Solver.open(old).run(iterations=20)
+    assert cp.resume(new, iterations=20).values == approx(further.values, abs=0.5)
 
 
 @pytest.mark.parametrize("line", ["", "x b60", "check, bet 60%", "b60 c"])

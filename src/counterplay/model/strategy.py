@@ -270,7 +270,8 @@ def format_row(row: Mapping[str, float]) -> str:
 
 def check_whole(strategy: Strategy) -> None:
     """Refuse a strategy that has rows for only a part of its game."""
-    if strategy.infosets.refusal is not None:
+    # Only a spot's can. Another game may be too large to list its information sets.
+    if strategy.game.form.spot is not None and strategy.infosets.refusal is not None:
         raise CounterplayError(strategy.infosets.refusal)
 
 

@@ -25,14 +25,13 @@ from counterplay.poker.cards.symmetry import distinct_cards, keeping
 Draw = Integers  # [run-outs, 4] the turn, the turns that it stands for, the river, and its rivers
 
 # Narrow ranges need more run-outs to be as true, and can afford them. Short stacks need fewer.
-_RUNOUTS_TIMES_HANDS = 64_000
+_HANDS, _RUNOUTS = (80, 160, 550, 950), (800, 400, 185, 80)
 _RUNOUTS_PER_POT_BEHIND = 100
-_RUNOUTS = 80, 800
 _TURNS_PER_RIVER = 8
 _ROUNDS = 3  # of choosing each card again, given the others
 
 
-class _Cluster(NamedTuple):
+class _AlikeCards(NamedTuple):
     """Cards of which one is to stand for all."""
 
     cards: Integers
@@ -45,8 +44,8 @@ def draw_runouts(flop: list[int], weights: Floats, group: Integers, depth: float
 
     `group` holds the renamings of suits that are merged.
     """
-    affordable = _RUNOUTS_TIMES_HANDS / np.count_nonzero(weights)
-    runouts = np.clip(min(affordable, _RUNOUTS_PER_POT_BEHIND * depth), *_RUNOUTS)
+    affordable = float(np.interp(np.count_nonzero(weights), _HANDS, _RUNOUTS))
+    runouts = max(min(affordable, _RUNOUTS_PER_POT_BEHIND * depth), min(_RUNOUTS))
     effects = _Effects(flop, weights, group)
     turn_count = round(math.sqrt(runouts * _TURNS_PER_RIVER))
     clusters = effects.of_turns(distinct_cards(flop, group), turn_count)
@@ -74,7 +73,7 @@ def checked_draw(draw: np.ndarray) -> Draw:
     return draw
 
 
-def _balanced(clusters: list[_Cluster], error: Singles | float) -> tuple[list[int], Singles]:
+def _balanced(clusters: list[_AlikeCards], error: Singles | float) -> tuple[list[int], Singles]:
     """Take from each cluster the card that keeps the error of all together least, and give that."""
     added = [np.zeros_like(cluster.errors[0]) for cluster in clusters]
     total = added[0] + error
@@ -122,7 +121,7 @@ class _Effects:
         counts = self._held[rows].sum(axis=0, dtype=np.float32)
         return figure[rows].sum(axis=0) / np.maximum(counts, 1)
 
-    def of_turns(self, distinct: dict[int, int], count: int) -> list[_Cluster]:
+    def of_turns(self, distinct: dict[int, int], count: int) -> list[_AlikeCards]:
         """Cluster the turns, by the means over their rivers."""
         rows = [self._rows(turn) for turn in distinct]
         scale = np.array([self._held[own].any(axis=0) for own in rows]) * self._roots
@@ -135,7 +134,7 @@ class _Effects:
 
     def of_rivers(
         self, turn: int, turn_copies: int, distinct: dict[int, int], count: int
-    ) -> list[_Cluster]:
+    ) -> list[_AlikeCards]:
         """Cluster one turn's rivers."""
         rows = self._row_of[turn, list(distinct)]
         scale = self._held[rows] * self._roots
@@ -147,7 +146,7 @@ class _Effects:
 
     def _clusters(
         self, distinct: dict[int, int], count: int, points: Singles, strength: Singles
-    ) -> list[_Cluster]:
+    ) -> list[_AlikeCards]:
         """Group cards by their `points`. The errors are those in the sum of their `strength`."""
         cards = np.array(list(distinct))
         copies = np.array(list(distinct.values()), np.float32)
@@ -158,5 +157,5 @@ class _Effects:
         for members in (cluster_of == number for number in np.unique(cluster_of)):
             size = copies[members].sum()
             true_sum = np.einsum("i,ij->j", copies[members], by_kind[members])
-            found.append(_Cluster(cards[members], int(size), size * by_kind[members] - true_sum))
+            found.append(_AlikeCards(cards[members], int(size), size * by_kind[members] - true_sum))
         return found
