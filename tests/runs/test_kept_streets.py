@@ -162,3 +162,35 @@ def test_a_report_on_a_batch_opens_no_run(tmp_path, monkeypatch, line):
     summary = cp.browse(whole(), line).range("oop").summary("overpair")
     for key in ("equity", "value", "value_here"):
         assert row[key] == approx(summary[key], abs=1e-3), key
+
+
+def test_16_bits_are_refused_if_they_would_spoil_it(tmp_path):
+    turn = cp.spot(**FLOP | {"board": "Jh8h4h2d", "flop": None})
+    cp.solve(turn, iterations=4000, keep="turn", save=(path := tmp_path / "run"))
+    before = path.read_bytes()
+    with refused("16 bits"):
+        cp.resume(path, precision=16, iterations=4001)
+    assert path.read_bytes() == before
+
+
+def test_what_was_not_kept_never_reads_as_zeros(saved, tmp_path):
+    kept, full = (cp.Solver.open(saved(keep)) for keep in ("flop", "all"))
+    assert kept.regrets(0, "AsAd") == approx(full.regrets(0, "AsAd"))
+    with refused("No regrets are kept"):
+        kept.regrets(0, "AsAd x x 2d")
+    with refused("one card at a time"):
+        cp.export(tmp_path / "flop", tmp_path / "later.csv", line="x x")
+    assert cp.browse(kept.current()).range().value == approx(
+        cp.browse(full.current()).range().value
+    )
+
+
+@pytest.mark.slow
+def test_a_quick_batch_leaves_a_finished_run_with_all_cards(tmp_path):
+    (spot := tmp_path / "flop.toml").write_text(tomli_w.dumps(FLOP))
+    (full,) = cp.batch(spot, tmp_path / "out", workers=1).rows
+    before = (tmp_path / "out" / "flop.run").read_bytes()
+    for status in ("solved", "skipped"):
+        (row,) = cp.batch(spot, tmp_path / "out", quick=True, workers=1).rows
+        assert (row["status"], row["exploitability"]) == (status, approx(full["exploitability"]))
+    assert [path.read_bytes() for path in (tmp_path / "out").glob("*.run")] == [before]

@@ -54,8 +54,8 @@ def stages_to_keep(task: Task[Form]) -> int | None:
         raise CounterplayError("A quick run has no turns to keep. It solves them when asked.")
     if task.family != TRAVERSAL or task.settings.track_regret:
         raise CounterplayError(
-            "--keep needs a full traversal of the CFR family, without tracked regret, trembles or "
-            "an abstraction."
+            f"{'--quick' if form.approximation else '--keep'} needs a full traversal of the CFR "
+            "family, without tracked regret, trembles or an abstraction."
         )
     first = len(form.builder.cards) - 3
     stages = max(STREETS.index(keep or "flop") - first + 1, 1)

@@ -45,9 +45,9 @@ def manifest_of(file: PathLike | IO[bytes]) -> dict[str, Any] | None:
     return None
 
 
-def members_of(path: PathLike, names: Iterable[str]) -> Arrays:
+def members_of(file: PathLike | IO[bytes], names: Iterable[str]) -> Arrays:
     """Read a few arrays of a run file. None of them, unless it has them all."""
-    with suppress(CounterplayError), blaming(path), zipfile.ZipFile(path) as archive:
+    with suppress(CounterplayError), blaming(str(file)), zipfile.ZipFile(file) as archive:
         return {name: _read_array(archive, archive.getinfo(f"{name}.npy")) for name in names}
     return {}
 

@@ -86,6 +86,11 @@ class Run:
             self.task, self.engine, self.monitor = before
         return not self.engine.streets_kept
 
+    def make_whole(self) -> None:
+        """Solve the run again if it lacks its later streets, for a use that cannot do without."""
+        if self.engine.streets_kept and not self.solve_again():
+            raise KeyboardInterrupt
+
     def use_threads(self, threads: int) -> None:
         """Go on with another number of threads, if the engine can change it."""
         if self.engine.use_threads(threads):

@@ -168,6 +168,7 @@ def open_run(
     if run.engine.head_start and run.streets_to_keep:
         raise CounterplayError("A run from an initial strategy cannot be solved again: keep all.")
     if narrows:
+        run.make_whole()
         _check_narrowing(path, run, exploitability)
     return run
 

@@ -17,7 +17,7 @@ from counterplay.engines.algorithms import (
 from counterplay.engines.own_minimisers import warn_if_changed
 from counterplay.engines.settings import Settings
 from counterplay.engines.task import Task
-from counterplay.errors import CounterplayError
+from counterplay.errors import CounterplayError, UnknownNameError
 from counterplay.formats.archive import check_run_path
 from counterplay.formats.loading import GameLike, load
 from counterplay.model.game import as_quick, as_whole, for_rows, unmerged
@@ -117,12 +117,17 @@ class Solver:
 
     def current(self) -> Strategy:
         """The strategy that the next iteration will play."""
+        self._run.make_whole()  # its values at the deals were not saved
         probabilities = self._run.engine.current()
         return Strategy(self.game, self._run.engine.infosets(), probabilities)
 
     def regrets(self, player: int, information_set: str) -> dict[str, float]:
         """The cumulative regret for each action, as the algorithm keeps it."""
         table = Strategy(self.game, self._run.engine.infosets(), self._run.engine.regrets())[player]
+        if information_set not in table and table.infosets.refusal:
+            raise UnknownNameError(
+                f"No regrets are kept at {information_set!r}. {table.infosets.refusal}"
+            )
         row = table[information_set]
         return row if information_set in table else dict.fromkeys(row, 0.0)
 

@@ -17,6 +17,7 @@ from counterplay.formats.archive import (
     is_further,
     iterations_of,
     manifest_of,
+    members_of,
     subject_of,
     with_commas_apart,
 )
@@ -96,9 +97,14 @@ class ItemFiles:
         return iterations_of(manifest_of(self.run_path)) > self._iterations
 
     def has_more_of(self, run: bytes) -> bool:
-        """Tell whether the run file holds the same solve as a new one, taken further."""
+        """Tell whether the run file holds a new solve taken further, or with all cards."""
         stored = manifest_of(self.run_path) or {}
         new = manifest_of(BytesIO(run)) or {}
+        if _is_quick(BytesIO(run)) and stored and not _is_quick(self.run_path):
+            spots = [(each["game"].get("spot"), each["lock"]) for each in (stored, new)]
+            is_finished = stored["stopped_by"] == "target"
+            is_finer = is_finished or iterations_of(stored) >= iterations_of(new)
+            return spots[0] == spots[1] and is_finer
         is_rounded = [each.get("settings", {}).get("precision") == 16 for each in (stored, new)]
         return is_further(stored, new) and is_rounded != [True, False]
 
@@ -123,7 +129,7 @@ class ItemFiles:
                 with replacing(self.run_path) as file:
                     file.write(run)
                 del self._record["coming_run_digest"]
-            self._record["run_digest"] = subject
+            self._record["run_digest"] = subject_of(manifest_of(self.run_path) or {})
         self._record["has_run"] = bool(run)
         self.update(asked, result)
 
@@ -135,6 +141,10 @@ class ItemFiles:
         self._record = {"asked": None} | self._record | changes
         with replacing(self._record_path, "utf-8") as file:
             json.dump(self._record, file, indent=2)
+
+
+def _is_quick(run: Path | BytesIO) -> bool:
+    return bool(members_of(run, ["draw"]))
 
 
 class SolvedItem(NamedTuple):

@@ -44,7 +44,12 @@ class EarlyInfosets(PublicInfosets):
                 "This run solves a later street after one line at a time. Give the flop's actions "
                 "too, and all up to that card."
             )
-        pending = [start or Line.start(self.betting, self.chance)]
+        start = start or Line.start(self.betting, self.chance)
+        if isinstance(start.at, Deal) and len(start.cards) + 1 == self.stages:
+            raise CounterplayError(
+                f"This run solves what follows {start.text!r} one card at a time. Give the card."
+            )
+        pending = [start]
         while pending:
             line = pending.pop()
             if isinstance(line.at, Choice):

@@ -140,7 +140,8 @@ class QuickForm(SpotForm):
             if any(is_card(word) and word != ANY_CARD for word in line):
                 raise CounterplayError(
                     f"A lock after {' '.join(line)!r} names a turn or river, and in a quick run "
-                    "one card stands for many. Write * for any card, or solve without --quick."
+                    "one card stands for many. Write * for any card in a table for --lock, or "
+                    "solve without --quick."
                 )
 
     def check_line(self, line: str) -> None:
