@@ -94,16 +94,16 @@ def test_the_stated_error_holds_for_each_hand(stack):
     assert (quick.values_error > solved().values_error) == (stack > FLOP["stack"])
 
 
-@pytest.mark.parametrize("board", ["Kd9c6h", "AsJh7c", "Qc8c5d"])
-def test_small_pairs_make_their_sets_no_more_often_than_they_should(board):
-    """The most typical card of each cluster is the same blank again and again."""
+def test_small_pairs_make_their_sets_no_more_often_than_they_should():
+    """The most typical card of each cluster would be the same blank on every board."""
     ranges = {"oop": "22+,A2s+,K9s+,QTs+,JTs,T9s,ATo+", "ip": "22+,A2s+,K5s+,Q8s+,98s,A8o+,KJo+"}
-    draw = as_quick(cp.spot(**FLOP | {"board": board, "ranges": ranges})).form.draw
-    turn, turns, river, rivers = draw.T
-    for rank in range(3):
-        makes_a_set = (turn // 4 == rank) | (river // 4 == rank)
-        share = (turns * rivers)[makes_a_set].sum() / (49 * 48)
-        assert share == approx(1 - 45 * 44 / (49 * 48), abs=0.02)
+    shares = []
+    for board in ["Kd9c6h", "AsJh7c", "Qc8c5d", "JdTd6s", "Ah8h8c", "KsQd7h"]:
+        draw = as_quick(cp.spot(**FLOP | {"board": board, "ranges": ranges})).form.draw
+        turn, turns, river, rivers = draw.T
+        makes_a_set = [(turn // 4 == rank) | (river // 4 == rank) for rank in range(3)]
+        shares.append(makes_a_set @ (turns * rivers) / (49 * 48))
+    assert np.mean(shares, axis=0) == approx(1 - 45 * 44 / (49 * 48), abs=0.01)
 
 
 MANY_SIZES = {

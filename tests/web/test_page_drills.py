@@ -139,7 +139,7 @@ def test_each_run_keeps_its_own_hand_and_score(opened, tab):
     httpx.post(
         f"{tab.url.partition('#')[0]}api/runs", json={"algorithm": "cfr+"}
     ).raise_for_status()
-    tab.wait_for_function("store.server.runs.length === 2")
+    tab.wait_for_function("() => store.server.runs.length === 2")
     tab.evaluate("store.choose(store.server.runs[1])")
     expect(tab.locator("#play-score")).to_have_text("")
     tab.evaluate("store.choose(store.server.runs[0])")

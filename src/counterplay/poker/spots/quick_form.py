@@ -31,7 +31,7 @@ from counterplay.poker.spots.spot_form import SpotForm
 _LEAST_ITERATIONS = 60  # with short stacks the target is met before the flop's play has settled
 # The target as a share of the pot, by the hands in both ranges. In narrow ranges a hand's value
 # settles later, and an iteration is cheap.
-_HANDS, _TARGETS = (300, 550), (0.0015, 0.005)
+_HANDS, _TARGETS = (300, 500), (0.0015, 0.005)
 # A hand's value is off by what later betting adds, so by more with more behind, and where sizes are
 # left out. These shares of the pot and of the stack cover the errors in docs/performance.md.
 _ERROR_OF_POT = 0.04

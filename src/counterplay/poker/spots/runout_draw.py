@@ -25,7 +25,7 @@ from counterplay.poker.cards.symmetry import distinct_cards, keeping
 Draw = Integers  # [run-outs, 4] the turn, the turns that it stands for, the river, and its rivers
 
 # Narrow ranges need more run-outs to be as true, and can afford them. Short stacks need fewer.
-_HANDS, _RUNOUTS = (80, 160, 550, 950), (800, 400, 185, 80)
+_HANDS, _RUNOUTS = (80, 160, 500, 950), (800, 400, 185, 80)
 _RUNOUTS_PER_POT_BEHIND = 100
 _TURNS_PER_RIVER = 8
 _ROUNDS = 3  # of choosing each card again, given the others
