@@ -1,5 +1,6 @@
 """Many spots, or one spot on many boards, into a folder."""
 
+import gc
 import hashlib
 import json
 import tempfile
@@ -52,6 +53,8 @@ from counterplay.writing import PathLike
 
 if TYPE_CHECKING:
     import pandas
+
+_WORTH_COLLECTING = 5e7  # bytes of an item; looking for garbage takes longer than a small one
 
 
 class _Question(NamedTuple):
@@ -300,7 +303,9 @@ def _solve(
     fixed = {key: how for key, how in question.settings.items() if key not in ("lock", "quick")}
     solved = as_quick(spot) if question.settings.get("quick") else spot
     memory = memory_needed(Task(solved, resolve(question.algorithm, spot), Settings(**fixed)))
-    with host.gate.taking(sum(memory or ())), tempfile.TemporaryDirectory() as scratch:
+    if (needed := sum(memory or ())) > _WORTH_COLLECTING:
+        gc.collect()  # a reader refers to itself, and so keeps an earlier item's tables alive
+    with host.gate.taking(needed), tempfile.TemporaryDirectory() as scratch:
         solver = Solver(spot, question.algorithm, **question.settings)
         run_of(solver).after_slice = host.cancelled
         result = solver.run(**question.limits)
