@@ -157,7 +157,7 @@ def position_view(average: Strategy, words: list[str]) -> dict[str, Any] | None:
 def regret_view(run: Run) -> dict[str, Any]:
     """Give where a run is exploited, and its regret beside the bounds if that is tracked."""
     view: dict[str, Any] = {"curves": [], "contributions": [], "exploits": [], "theorem": None}
-    if refusal := run.engine.infosets().refusal:
+    if run.game.form.spot is not None and (refusal := run.engine.infosets().refusal):
         return view | {"notes": [refusal]}
     if not run.game.form.evaluator.exact or run.engine.infosets().size > MOST_ANALYSED:
         return view | {"notes": ["This game is too large to take apart here."]}
