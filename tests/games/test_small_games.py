@@ -1,5 +1,3 @@
-import random
-
 import pytest
 from pytest import approx
 
@@ -61,17 +59,3 @@ def test_simultaneous_regret(name):
     assert explained.regret == approx(expected["regret"], rel=1e-9)
     assert explained.decomposition == approx(expected["regret"], rel=1e-9)
     assert explained.immediate_sum == approx(expected["immediate_sum"], rel=1e-9)
-
-
-@pytest.mark.parametrize(
-    "name", ["holdem2(stack=4,buckets=2)", "nolimit(stack=4)", "push_fold", "bluff(sides=3)"]
-)
-def test_every_information_set_is_found_by_the_name_that_stepping_gives(name):
-    strategy = cp.Strategy.uniform(name)
-    luck = random.Random(0)
-    for _ in range(30):
-        node = cp.root(name)
-        while node.payoffs is None:
-            if node.player is not None:
-                assert tuple(strategy[node.player][node.infoset.name]) == node.labels
-            node = node.child(luck.choices(node.options, node.probabilities)[0])

@@ -102,12 +102,22 @@ def test_odd_shapes_are_refused(profile):
 AFTER_A_CHECK = POLAR | {"board": "Ts3h2h5c", "turn": {"bet": "50%"}, "start": "x"}
 
 
-@pytest.mark.parametrize("name", ["start", "push_fold", "leduc"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "start",
+        "push_fold",
+        "leduc",
+        "holdem2(stack=4,buckets=2)",
+        "nolimit(stack=4)",
+        "bluff(sides=3)",
+    ],
+)
 def test_a_node_names_its_information_set_as_strategies_do(name):
     game = cp.spot(**AFTER_A_CHECK) if name == "start" else cp.load(name)
     strategy = cp.Strategy.uniform(game)
     luck = random.Random(0)
-    for _ in range(20):
+    for _ in range(30):
         node = cp.root(game)
         while node.payoffs is None:
             if node.player is not None:

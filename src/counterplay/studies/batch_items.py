@@ -8,8 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from counterplay.errors import CounterplayError, CounterplayWarning
 from counterplay.formats.archive import names_archive
 from counterplay.formats.board_lists import FLOP_SETS, in_all_suits, read_boards
@@ -25,7 +23,7 @@ from counterplay.poker.seats.seat_keys import (
     names_of,
     ranges_of,
 )
-from counterplay.poker.spots.boards import card_removal
+from counterplay.poker.spots.boards import card_removal, symmetries_of
 from counterplay.poker.spots.spot_keys import check_keys
 from counterplay.studies.browse import strategy_in
 from counterplay.studies.next_street import next_street
@@ -106,7 +104,7 @@ def _on_boards(file: SpotFile, boards: PathLike | Iterable[str] | int) -> list[I
     with file.naming_lines():
         ranges = _ranges_in(file.changed(board="AsKsQs"))
     weights = read_boards(boards)
-    alike = np.flatnonzero((ranges[:, HAND_IMAGES] == ranges[:, None]).all(axis=(0, 2)))
+    alike = symmetries_of([], ranges, merge=True)
     if str(boards).lower() in ("all", *map(str, FLOP_SETS)) and len(alike) < len(HAND_IMAGES):
         weights = in_all_suits(weights, alike)
         message = f"The ranges tell suits apart, so {len(weights):,} flops are needed for that set."

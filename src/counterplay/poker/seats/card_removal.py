@@ -15,6 +15,7 @@ from counterplay.jit.machine import bit_length
 from counterplay.jit.search import count_up_to
 from counterplay.poker.cards.hand_ranks import CARD_MASKS, HAND_MASKS
 from counterplay.poker.cards.notation import HAND_IMAGES, HANDS
+from counterplay.poker.spots.boards import symmetries_of
 
 _LISTED = 1 << 18  # the most pairs of a set and a hand that are all tried
 _SAMPLED = 1 << 14  # the sets that are kept of more
@@ -37,7 +38,7 @@ def with_card_removal(ranges: Floats, seat: int) -> Floats:
     """[1326] weigh a seat's hands by the room that they leave the others, to the same total."""
     room = _room_left(_held_by(np.delete(ranges, seat, axis=0)))
     # A sample would tell apart suits that the ranges treat alike.
-    alike = (ranges[:, HAND_IMAGES] == ranges[:, None]).all(axis=(0, 2))
+    alike = symmetries_of([], ranges, merge=True)
     weights = ranges[seat] * room[HAND_IMAGES[alike]].mean(axis=0)
     return weights * ranges[seat].sum() / weights.sum() if weights.any() else ranges[seat]
 
