@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 
 import counterplay as cp
-from counterplay.studies.figures import new_figure, save_figure, styles
+from counterplay.formats.figures import new_figure, save_figure, styles
 
 
 def summaries(game, algorithms, options):

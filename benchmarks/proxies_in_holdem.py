@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import counterplay as cp
-from counterplay.studies.figures import new_figure, save_figure, styles
+from counterplay.formats.figures import new_figure, save_figure, styles
 
 GAME = "holdem(betting=limit)"
 FLOPS_AFTER_SECONDS = {6: 12, 20: 12, 60: 12, 200: 24, 600: 48}  # small gaps need more flops

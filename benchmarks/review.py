@@ -12,9 +12,9 @@ from pathlib import Path
 
 import counterplay as cp
 from counterplay.formats.hands.histories import hands_in
+from counterplay.play.review import advice
 from counterplay.poker.cards import table_cache
 from counterplay.poker.cards.notation import CARD_NAMES, HAND_NAMES, HANDS
-from counterplay.studies.review import advice
 
 from timing import seconds
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import counterplay as cp
 from counterplay.formats.hands.histories import hands_in
+from counterplay.play.drills.choosing import drill_on
 from counterplay.poker.cards.ranges import parse_range
 from counterplay.runs.solver import run_of
-from counterplay.studies.playing.choosing import drill_on
 
 from timing import seconds
 

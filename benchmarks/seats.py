@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 import counterplay as cp
+from counterplay.play.charts import first_in
 from counterplay.poker.cards.ranges import parse_range
-from counterplay.studies.charts import first_in
 
 from timing import in_new_process, race, seconds
 

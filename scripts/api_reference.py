@@ -8,10 +8,10 @@ from pathlib import Path
 
 import counterplay as cp
 from counterplay.model.position import Position
+from counterplay.play.batch.solving import Batch
 from counterplay.poker.spots.spot_position import Range, SpotPosition
-from counterplay.studies.batch import Batch
-from counterplay.studies.comparison import Comparison
-from counterplay.studies.explanation import Explanation
+from counterplay.research.comparison import Comparison
+from counterplay.research.explanation import Explanation
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 RETURNED = (Position, SpotPosition, Range, Batch, Comparison, Explanation)

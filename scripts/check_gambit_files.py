@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import counterplay as cp
-from counterplay.studies.description import describe
+from counterplay.research.description import describe
 
 
 def mistakes(path: Path, expected: dict) -> list[str]:

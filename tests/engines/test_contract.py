@@ -12,10 +12,10 @@ from counterplay.engines.gpu import cuda
 from counterplay.engines.schemes import SCHEMES
 from counterplay.engines.variants import UPDATES
 from counterplay.model.minimiser import guide_of, in_numpy, matched, matching, next_regret, next_sum
-from counterplay.model.strategy import rows_of
 from counterplay.model.treeplex import Treeplex
 from counterplay.runs.registry import ENGINES
 from counterplay.runs.solver import run_of
+from counterplay.strategies.strategy import rows_of
 
 from clusters import Processes
 from emulation import Host
@@ -101,7 +101,7 @@ def where(way, request, monkeypatch):
 
 
 def test_every_offer_is_under_the_contract():
-    offered = {offer.engine.partition(":")[2] for offer in ENGINES}
+    offered = {offer.engine().__name__ for offer in ENGINES}
     assert offered == {case[2] for case in ACCEPTED} | {"LinearProgram", "KeptTables"}
 
 

@@ -9,8 +9,8 @@ from pytest import approx
 
 import counterplay as cp
 from counterplay.engines.gpu import cuda
+from counterplay.research.description import describe
 from counterplay.runs.solver import run_of
-from counterplay.studies.description import describe
 
 from emulation import Host, through_nvrtc
 from helpers import DATA, loaded, refused

@@ -8,8 +8,8 @@ import pytest
 from pytest import approx
 
 import counterplay as cp
+from counterplay.research.description import describe
 from counterplay.rules.liveness import live_variables
-from counterplay.studies.description import describe
 
 from helpers import invoke_json, refused
 

@@ -8,8 +8,9 @@ import pytest
 from pytest import approx
 
 import counterplay as cp
-from counterplay.model.strategy import rows_of
-from counterplay.public import Board, Choice, Deal, End
+from counterplay.forms.public.matrices import Board
+from counterplay.forms.public.nodes import Choice, Deal, End
+from counterplay.strategies.strategy import rows_of
 
 import helpers
 from helpers import REFERENCE, SCHEMES, UPDATES, loaded, refused, run

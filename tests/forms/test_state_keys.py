@@ -15,8 +15,8 @@ import counterplay as cp
 from counterplay import progress
 from counterplay.forms.graph.graph_walk import STEPS_PER_CALL
 from counterplay.model.game import as_stored
-from counterplay.studies.description import describe
-from counterplay.studies.strategy_table import StrategyTable
+from counterplay.research.description import describe
+from counterplay.research.strategy_table import StrategyTable
 
 from helpers import measures, refused
 from random_games import player_counts, seeds

@@ -16,7 +16,7 @@ import pytest
 import tomli_w
 
 import counterplay as cp
-from counterplay.studies.playing.choosing import open_drill
+from counterplay.play.drills.choosing import open_drill
 from counterplay.web.page_state import PageState
 
 from helpers import PUSH_FOLD

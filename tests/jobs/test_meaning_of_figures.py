@@ -7,7 +7,7 @@ from pytest import approx
 import counterplay as cp
 from counterplay.formats.table_reading import parse_table
 from counterplay.model.game import as_stored
-from counterplay.studies.strategy_table import StrategyTable
+from counterplay.research.strategy_table import StrategyTable
 
 from helpers import POLAR, invoke, invoke_json, listed, refused
 

@@ -6,7 +6,7 @@ from typer.main import get_command
 
 import counterplay as cp
 from counterplay.cli import app
-from counterplay.model.strategy import locks_of
+from counterplay.strategies.strategy import locks_of
 
 from helpers import POLAR, invoke, refused
 

@@ -21,7 +21,7 @@ from pytest import approx
 
 import counterplay as cp
 from counterplay.formats.archive import iterations_of, manifest_of, subject_of
-from counterplay.studies import batch_folder
+from counterplay.play.batch import batch_folder
 
 from helpers import POLAR, SHORT_HANDED, THREE_WAY
 

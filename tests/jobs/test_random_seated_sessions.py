@@ -18,9 +18,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from pytest import approx
 
 import counterplay as cp
+from counterplay.play.drills.choosing import open_drill
 from counterplay.poker.cards.notation import HAND_NAMES
 from counterplay.poker.cards.ranges import parse_range
-from counterplay.studies.playing.choosing import open_drill
 
 from helpers import PUSH_FOLD, SHORT_HANDED, THREE_WAY
 from histories import phh

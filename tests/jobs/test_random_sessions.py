@@ -26,7 +26,7 @@ from typer.testing import CliRunner
 
 import counterplay as cp
 from counterplay.cli import app
-from counterplay.studies.playing.choosing import open_drill
+from counterplay.play.drills.choosing import open_drill
 
 from random_games import as_game, random_tree
 

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import counterplay as cp
-from counterplay.public import Board, Choice, End
+from counterplay.forms.public.matrices import Board
+from counterplay.forms.public.nodes import Choice, End
 
 from helpers import refused
 

@@ -12,6 +12,8 @@ from pytest import approx
 import counterplay as cp
 from counterplay import progress
 from counterplay.forms.public.nodes import Choice
+from counterplay.play.bots import flop_jobs
+from counterplay.play.bots.opponents import Seating
 from counterplay.poker.cards.equity import unblocked_weight
 from counterplay.poker.cards.hand_ranks import mask_of
 from counterplay.poker.cards.notation import HAND_NAMES, HANDS
@@ -20,8 +22,6 @@ from counterplay.poker.hand_line import HandLine, PokerNotation
 from counterplay.poker.response.board_walk import BoardWalk, Facing, SeatStreet
 from counterplay.poker.response.policies import FunctionPolicy, policy_of
 from counterplay.poker.response.reply_trees import Entrance
-from counterplay.studies.opponents import Seating
-from counterplay.studies.whole_game import flop_jobs
 
 from helpers import COMMAND, arbitrary_strategy, invoke, invoke_json, loaded, refused
 
@@ -180,7 +180,7 @@ def test_threads_change_no_bit():
 
 def test_it_goes_on_after_a_failure_and_only_with_the_same_bot(monkeypatch, tmp_path):
     whole = cp.evaluate(TINY, "always-call", flops=5, threads=1)
-    monkeypatch.setattr("counterplay.studies.whole_game.flop_tally.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("counterplay.play.bots.flop_tally.cache_folder", lambda: tmp_path)
     values, done = flop_jobs.FlopWork.values, []
 
     def three_flops(*arguments):

@@ -18,7 +18,7 @@ from counterplay.poker.cards.preflop import class_net_wins
 from counterplay.poker.hand_state import after, first_state, is_over
 from counterplay.poker.lanes.settlement import settle
 from counterplay.poker.side_pots import payoffs
-from counterplay.studies.description import describe
+from counterplay.research.description import describe
 
 from helpers import POLAR, PUSH_FOLD, ROOT, SHORT_HANDED, THREE_WAY, invoke, loaded, refused
 

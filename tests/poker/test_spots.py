@@ -10,9 +10,9 @@ from pytest import approx
 
 import counterplay as cp
 from counterplay.forms.public import public_infosets as infosets
+from counterplay.research.description import describe
 from counterplay.runs import registry
 from counterplay.runs.solver import run_of
-from counterplay.studies.description import describe
 
 from helpers import DATA, loaded, refused, run, run_json
 

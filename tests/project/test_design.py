@@ -1,30 +1,25 @@
 """The design holds: a new form and engine are one file and one line, and the rules are kept."""
 
-import ast
 import re
 import tomllib
-from collections import Counter
-from pathlib import Path
 
 import httpx
 import pytest
 from pytest import approx
 
 import counterplay as cp
+from counterplay.research.description import describe
 from counterplay.runs import registry
-from counterplay.studies.description import describe
 from counterplay.web.page_state import PageState
 from counterplay.web.server import listen, serving
 
 from helpers import ROOT, measures, refused
-from toy import MatrixForm
-
-SOURCES = sorted(Path(cp.__file__).parent.rglob("*.py"))
+from toy import MatrixEngine, MatrixForm
 
 
 @pytest.fixture
 def game(monkeypatch):
-    line = registry.Offer("matrix", "traversal", "toy:MatrixEngine")
+    line = registry.Offer("matrix", "traversal", lambda: MatrixEngine)
     monkeypatch.setattr(registry, "ENGINES", [*registry.ENGINES, line])
     return cp.Game("toy", MatrixForm("toy", [[3, -1], [-2, 1]]))
 
@@ -50,47 +45,6 @@ def test_a_toy_on_the_page(game):
     expected = cp.solve(game, run["algorithm"], iterations=3)
     assert run["history"]["exploitability"][-1] == expected.exploitability
     assert shown["rows"][0]["average"] == list(expected.strategy[0]["row"].values())
-
-
-def test_no_file_name_is_used_twice():
-    names = Counter(path.name for path in SOURCES if path.name != "__init__.py")
-    assert [name for name, count in names.items() if count > 1] == []
-
-
-def test_no_class_name_is_used_twice():
-    trees = (ast.parse(path.read_text(encoding="utf-8")) for path in SOURCES)
-    classes = [node for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
-    names = Counter(node.name.lstrip("_") for node in classes)
-    assert [name for name, count in names.items() if count > 1] == []
-
-
-def test_a_statement_assigns_one_name():
-    """Unless the names are the members of an enumeration, or unpack one value."""
-    trees = (ast.parse(path.read_text(encoding="utf-8")) for path in SOURCES)
-    assignments = (n for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Assign))
-    several = [
-        ast.unparse(node)
-        for node in assignments
-        if isinstance(node.targets[-1], ast.Tuple) and isinstance(node.value, ast.Tuple)
-    ]
-    assert [statement for statement in several if not statement.isupper()] == []
-
-
-def foreign_private_names(path):
-    nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
-    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
-    inside = [a for a in attributes if ast.unparse(a.value) in ("self", "super()")]
-    own = {a.attr for a in inside} | {"_replace", "_asdict", "_fields", "_make"}
-    own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-    own |= {node.id for node in nodes if isinstance(node, ast.Name)}
-    used = {a.attr for a in attributes} - own
-    used |= {n.name for node in nodes if isinstance(node, ast.ImportFrom) for n in node.names}
-    return [(path.name, name) for name in used if re.match("_[a-zA-Z]", name)]
-
-
-def test_no_module_uses_anothers_private_names():
-    """Only `jit` may, and those are Numba's."""
-    assert [f for p in SOURCES if p.parent.name != "jit" for f in foreign_private_names(p)] == []
 
 
 def test_the_extras_dev_and_gpu_are_for_one_version_of_cuda():

@@ -157,7 +157,7 @@ def test_a_quick_run_of_format_3_shrinks_and_reads_the_same(tmp_path):
 def test_a_report_on_a_batch_opens_no_run(tmp_path, monkeypatch, line):
     (spot := tmp_path / "flop.toml").write_text(tomli_w.dumps(FLOP))
     cp.batch(spot, tmp_path / "out", iterations=ITERATIONS, keep="flop", workers=1)
-    monkeypatch.setattr("counterplay.studies.flop_figures.open_result", None)
+    monkeypatch.setattr("counterplay.play.batch.flop_figures.open_result", None)
     row = cp.flop_report(tmp_path / "out", line, by="flop", seat="oop", hands="overpair").rows[-1]
     summary = cp.browse(whole(), line).range("oop").summary("overpair")
     for key in ("equity", "value", "value_here"):

@@ -9,9 +9,9 @@ from pytest import approx
 
 import counterplay as cp
 from counterplay.formats.board_lists import all_flops, in_all_suits
+from counterplay.play.batch import solving as batches
+from counterplay.play.batch.batch_folder import ItemFiles
 from counterplay.poker.cards.notation import CARD_IMAGES, parse_cards
-from counterplay.studies import batch as batches
-from counterplay.studies.batch_folder import ItemFiles
 
 from helpers import POLAR, invoke
 

@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 import counterplay as cp
 from counterplay.cli import app
 from counterplay.games import BUILT_IN
+from counterplay.play.drills.choosing import drill_on, open_drill
 from counterplay.poker.cards.notation import HAND_NUMBERS, parse_cards
-from counterplay.studies.playing.choosing import drill_on, open_drill
 
 from helpers import POLAR, PUSH_FOLD, SHORT_HANDED, THREE_WAY, refused
 

@@ -1,4 +1,4 @@
-from counterplay.studies.grades import grade
+from counterplay.play.grades import grade
 
 
 def test_the_best_action_is_the_usual_one_where_values_are_too_close_to_tell():

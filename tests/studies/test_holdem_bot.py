@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from pytest import approx
 
 import counterplay as cp
+from counterplay.play.bots import resolver
 from counterplay.poker.cards.equity import unblocked_weight
 from counterplay.poker.hand_line import HandLine
 from counterplay.poker.response.board_walk import BoardWalk, Facing, SeatStreet
 from counterplay.poker.response.policies import FunctionPolicy
 from counterplay.poker.response.reply_trees import Entrance
-from counterplay.studies.whole_game import resolver
 
 from helpers import arbitrary_strategy, invoke, invoke_json, loaded, refused
 from random_games import random_line, seeds

@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 import counterplay as cp
+from counterplay.play.bots import matches
 from counterplay.poker.bots.baselines import BASELINES
-from counterplay.studies import matches
 
 from helpers import loaded, refused, run_json
 

@@ -9,8 +9,10 @@ from pytest import approx
 
 import counterplay as cp
 from counterplay.rules.function import at_random
-from counterplay.studies.networks import array_policies
-from counterplay.studies.stepping import row_at, steps_to
+from counterplay.strategies.at_nodes import row_at
+from counterplay.strategies.networks import array_policies
+from counterplay.strategies.stepping import steps_to
+from counterplay.strategies.strategy import UnaskedStrategy
 
 from helpers import POLAR, loaded, refused, unlisted
 
@@ -106,7 +108,7 @@ def test_asking_everywhere_and_asking_in_play_agree(form):
     whole = cp.Strategy.from_arrays(game, noting)
     assert len(set(asked)) == len(asked) == len(whole.infosets)
     asked = set(asked)
-    lazy = array_policies.UnaskedStrategy(whole.game, network)
+    lazy = UnaskedStrategy(array_policies.ArrayPolicy(whole.game, network))
     luck = np.random.default_rng(0)
     for _ in range(20):
         node = cp.root(whole.game)

@@ -6,8 +6,8 @@ import pytest
 from pytest import approx
 
 import counterplay as cp
+from counterplay.play.review import street_solves
 from counterplay.poker.cards import table_cache
-from counterplay.studies.review import street_solves
 
 from helpers import SHORT_HANDED, invoke, invoke_json, refused, run
 from histories import LINE, STARS, phh, played_by_the_solution
@@ -38,7 +38,7 @@ def own_reviews(monkeypatch, tmp_path):
         finally:
             monkeypatch.setattr(table_cache, "cache_folder", lambda: shared)
 
-    monkeypatch.setattr("counterplay.studies.review.advice.kept", kept)
+    monkeypatch.setattr("counterplay.play.review.advice.kept", kept)
 
 
 def reviewed(tmp_path, preflop, *hands, **options):

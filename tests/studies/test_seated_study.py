@@ -10,8 +10,8 @@ import tomli_w
 from pytest import approx
 
 import counterplay as cp
+from counterplay.play.next_street import next_street
 from counterplay.poker.cards.ranges import parse_range
-from counterplay.studies.next_street import next_street
 
 from helpers import PUSH_FOLD, SHORT_HANDED, THREE_WAY, invoke, invoke_json, refused
 

@@ -8,9 +8,9 @@ from pytest import approx
 
 import counterplay as cp
 from counterplay.forms.public.readings import PublicReader
+from counterplay.play.subspots import new_sizes
 from counterplay.poker.cards.hand_classes import DRAWS
 from counterplay.poker.cards.ranges import parse_range
-from counterplay.studies.subspots import new_sizes
 
 from helpers import DATA, ROOT, loaded, refused, run, run_json
 

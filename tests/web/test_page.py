@@ -17,8 +17,8 @@ from playwright.sync_api import expect
 from pytest import approx
 
 import counterplay as cp
+from counterplay.research.strategy_table import StrategyTable
 from counterplay.runs.solver import solver_of
-from counterplay.studies.strategy_table import StrategyTable
 from counterplay.web.app import ROUTERS
 from counterplay.web.page_state import PageState
 from counterplay.web.server import listen, serving

@@ -4,7 +4,6 @@ import gc
 import os
 import sys
 import warnings
-from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
@@ -24,10 +23,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for name in (name.replace("-", "_") for names in GROUPS.values() for name in names):
-    app.command(cls=CommandWithoutRepeats)(
-        resolve_name(f"counterplay.cli.commands.{name}_command:{name}")
-    )
+for commands in GROUPS.values():
+    for command in commands:
+        app.command(cls=CommandWithoutRepeats)(command)
 
 
 @app.callback(invoke_without_command=True)

@@ -6,8 +6,8 @@ from counterplay.cli.display import chips, number, print_line, print_table
 from counterplay.text import counted, shorten
 
 if TYPE_CHECKING:
-    from counterplay.studies.grades import Grade
-    from counterplay.studies.playing.drill import PokerScene, Scene, Score
+    from counterplay.play.drills.drill import PokerScene, Scene, Score
+    from counterplay.play.grades import Grade
 
 _MOST_GRADED_OPTIONS = 12
 _WHY_NOT_CHARGED = {

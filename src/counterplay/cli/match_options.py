@@ -10,7 +10,7 @@ from counterplay.cli import options as o
 from counterplay.cli.display import number, print_json, print_line, say
 
 if TYPE_CHECKING:
-    from counterplay.studies.matches import Winnings
+    from counterplay.play.bots.matches import Winnings
 
 BOT = (
     "A run of holdem; always-call, always-fold, always-raise, call-raise, random or uniform; or "

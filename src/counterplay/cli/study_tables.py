@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from counterplay.cli.display import chips, number, print_line, print_table
 
 if TYPE_CHECKING:
+    from counterplay.play.batch.flop_reports import FlopReport
     from counterplay.poker.seats.seated_position import SeatedPosition
     from counterplay.poker.spots.spot_position import SpotPosition
-    from counterplay.studies.flop_reports import FlopReport
 
 _ADVICE = {
     "unsolved": "play here has not settled, so do not learn from it",
@@ -105,7 +105,7 @@ def print_study(rows: list[dict[str, Any]]) -> None:
 
 def print_flop_report(report: "FlopReport") -> None:
     """Print a report over flops. Where there are two, a cell has the first's and the second's."""
-    from counterplay.studies.flop_reports import OTHER
+    from counterplay.play.batch.flop_reports import OTHER
 
     def shown(row: dict[str, Any], key: str, prefix: str) -> str:
         if prefix + key not in row:

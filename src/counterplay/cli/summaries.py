@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from counterplay.analysis.regret import Contribution
     from counterplay.model.evaluator import Evaluation
     from counterplay.model.game import Traits
+    from counterplay.research.cost_of_locks import LockCost
+    from counterplay.research.explanation import Explanation
     from counterplay.runs.result import Result
-    from counterplay.studies.cost_of_locks import LockCost
-    from counterplay.studies.explanation import Explanation
 
 SMALL_STRATEGY = 40  # information sets; `solve` prints a strategy up to this size
 
@@ -108,10 +108,10 @@ def print_notes(notes: Iterable[str]) -> None:
 
 def print_small_strategy(result: "Result") -> None:
     """Print the strategy too, if it fits on a screen."""
-    from counterplay.model.strategy import format_row, rows_of
+    from counterplay.strategies.strategy import format_row, rows_of
 
     if result.game.form.seated:
-        from counterplay.studies.charts import first_in
+        from counterplay.play.charts import first_in
 
         print_line()
         shown_shares = (
@@ -131,7 +131,7 @@ def print_small_strategy(result: "Result") -> None:
         and result.game.traits.pot is None
         and len(result.strategy.infosets) <= 2 * 169
     ):
-        from counterplay.studies.browse import browse
+        from counterplay.runs.browse import browse
 
         for position in (first := browse(result), *(browse(result, a) for a in first.options)):
             if position.player is not None:

@@ -57,8 +57,11 @@ class Cluster:
         self.wait_for_a_worker()
 
         def installed() -> object:  # it travels as code, so it runs without counterplay too
-            found = importlib.util.find_spec("counterplay")
-            return found and importlib.import_module("counterplay").__version__
+            if not importlib.util.find_spec("counterplay"):
+                return None
+            from counterplay.version import VERSION as on_the_worker
+
+            return on_the_worker
 
         for address, found in self._within(
             _BUSY_PATIENCE, lambda: self.client.run(installed)

@@ -20,7 +20,6 @@ from counterplay.model.evaluator import Evaluation, Evaluator
 from counterplay.model.form import Form
 from counterplay.model.game import Game
 from counterplay.model.storage import Arrays, CellTable, State, pack_json, stored, unpack_json
-from counterplay.model.strategy import Strategy, reader_of
 from counterplay.poker.spots.kept_streets import EarlyInfosets, KeptCells, KeptStrategy
 from counterplay.poker.spots.spot_form import SpotForm
 from counterplay.poker.spots.spot_keys import STREETS
@@ -67,7 +66,8 @@ def kept_state(game: Game, engine: Engine, stages: int, evaluation: Evaluation) 
     form = game.form.spot
     assert form is not None
     infosets = _early_infosets(form, stages)
-    reader = reader_of(Strategy(game, engine.infosets(), engine.lend("average"), engine.locks))
+    reader = form.reader(engine.infosets(), engine.lend("average"))
+    reader.locks = engine.locks
     assert isinstance(reader, SpotReader)
     values = []
     for done, board in enumerate(np.flatnonzero(infosets.kept).tolist()):

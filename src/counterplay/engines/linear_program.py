@@ -38,6 +38,7 @@ class LinearProgram(TabularTraversal):
         super().__init__(task)
         if self.locks is not None and game.form.as_tree() is not game.form.whole:
             raise CounterplayError(f"lp takes locks only in a listed game, unlike {game.name}.")
+        self._form = game.form
         self._matrices = PlanMatrices(game)
 
     def start_from(self, regrets: Floats, sums: Floats) -> None:
@@ -45,9 +46,22 @@ class LinearProgram(TabularTraversal):
 
     def _iterate(self, coefficients: np.ndarray) -> None:
         if not self.iterations:
-            strategy = self._with_locks(self._matrices.strategy(self._plans()).probabilities)
+            strategy = self._with_locks(self._solved())
             regrets, _, _, states = self._tables
             self._tables = regrets, self._plex.plan(strategy)[:-1], strategy, states
+
+    def _solved(self) -> Floats:
+        """Give the equilibrium, carried by the names from the listed game to the task's form."""
+        table = self._matrices.probabilities(self._plans())
+        listed = self._matrices.infosets
+        own = self.infosets()
+        if listed is own:
+            return table
+        rows = {
+            player: {name: table[listed.cells(at)].tolist() for name, at in listed.named(player)}
+            for player in (0, 1)
+        }
+        return self._form.placed(own, rows).applied_to(own.uniform())
 
     def _constraints(self, player: int) -> tuple[csr_array, Floats]:
         matrix = self._matrices.constraints[player]

@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from counterplay import progress
@@ -18,7 +17,6 @@ from counterplay.model.game import Game, Traits
 from counterplay.model.identity import make_unique
 from counterplay.model.names import CHANCE, GivenNames, unique_within
 from counterplay.model.rows import PartialProfile, Row, entries
-from counterplay.model.strategy import Strategy, rows_of
 from counterplay.rules.estimate import estimate_histories
 from counterplay.rules.function import Rules
 from counterplay.rules.survey import Survey
@@ -253,73 +251,3 @@ def source_of(game: Game) -> "pyspiel.Game | None":
         if text != "efg_game":  # trying would print an error
             return open_game(text)
     return None
-
-
-def openspiel_policy(strategy: Strategy) -> "pyspiel.Policy":
-    """The strategy of an OpenSpiel game as a `TabularPolicy` of that game.
-
-    That class needs the game itself, and a name of its own for each state. Failing that, the
-    result is a plain `Policy`.
-    """
-    source = source_of(strategy.game)
-    policies = import_extra("open_spiel.python.policy", "openspiel")
-    if RESTORED in strategy.game.traits.notes:
-        raise CounterplayError(
-            f"A policy goes by information states, and those of {strategy.game.name} forget what "
-            "this strategy remembers. Use a variant with perfect recall, in its turn-based form: "
-            f"{PREFIX}turn_based_simultaneous_game(game=...)."
-        )
-    rows = {(player, name): list(row.values()) for player, name, row in rows_of(strategy)}
-    if source is not None and len({name for _, name in rows}) == len(rows):
-        policy = policies.TabularPolicy(source)
-        for (_, name), row in rows.items():
-            index = policy.state_lookup[name]
-            policy.action_probability_array[index, policy.legal_actions_mask[index] > 0] = row
-        return policy
-    from counterplay.formats.openspiel_policies import PolicyByPlayer
-
-    return PolicyByPlayer(source, strategy.game.players, rows)
-
-
-def read_policy(game: Game, policy: "pyspiel.Policy") -> dict[int, dict[str, list[float]]]:
-    """The rows of an OpenSpiel policy, in Python or in C++, for the players that it covers."""
-    if not game.name.startswith(PREFIX):  # then it is for our game, as a higher layer offers it
-        return resolve_name("counterplay.studies.networks.openspiel_games:rows_of_policy")(
-            game, policy
-        )
-    if (source := source_of(game) or getattr(policy, "game", None)) is None:
-        raise CounterplayError(f"To read a policy of {game.name}, pass that OpenSpiel game itself.")
-    if not game.form.evaluator.exact and not game.form.forgets:
-        raise TooLargeError(
-            f"An OpenSpiel policy is read by asking it at every history, and {game.name} has too "
-            "many. Give the information sets that matter as a dict or a table."
-        )
-    players = getattr(policy, "player_ids", None) or range(game.players)
-    rows: dict[int, dict[str, list[float]]] = {player: {} for player in players}
-    native = any(kind.__module__ == "pyspiel" for kind in type(policy).__mro__)
-    for _, state, actor, actions in decisions_of(source):
-        if actor in rows and (name := state.information_state_string(actor)) not in rows[actor]:
-            if not native:
-                given = policy.action_probabilities(state, actor)
-            elif state.is_simultaneous_node():
-                given = _simultaneous_row(policy, state, actor)
-            else:
-                given = policy.action_probabilities(state)
-            rows[actor][name] = [float(given.get(action, 0.0)) for action in actions]
-    return rows
-
-
-def _simultaneous_row(
-    policy: "pyspiel.Policy", state: "pyspiel.State", player: int
-) -> dict[int, float]:
-    """OpenSpiel's C++ solvers know such a game only in its turn-based form, by other names."""
-    name = state.information_state_string(player)
-    if not hasattr(policy, "policy_table") or name not in policy.policy_table():
-        turn = import_extra("pyspiel", "openspiel").convert_to_turn_based(state.get_game())
-        turn = turn.new_initial_state()
-        for action in state.history():
-            turn.apply_action(action)
-        while turn.current_player() != player:
-            turn.apply_action(turn.legal_actions()[0])
-        return policy.action_probabilities(turn)
-    return dict(policy.get_state_policy(name))

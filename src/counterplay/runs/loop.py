@@ -14,13 +14,13 @@ from counterplay.errors import CounterplayError
 from counterplay.model.evaluator import Evaluation
 from counterplay.model.form import Form
 from counterplay.model.game import unmerged
-from counterplay.model.strategy import Strategy
 from counterplay.progress import StoppedError
 from counterplay.runs.estimating import EstimatingMonitor
 from counterplay.runs.known_files import KnownFiles
 from counterplay.runs.limits import NEVER, Limits, default_limits, usual_target
 from counterplay.runs.monitor import Measurement, Monitor, gap_of
 from counterplay.runs.registry import build_engine
+from counterplay.strategies.strategy import Strategy
 
 Callback = Callable[[Measurement], object]
 _UNFINISHED = (None, "interrupt", "memory", "precision", "target")

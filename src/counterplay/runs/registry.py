@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
+from counterplay import cluster, engines
 from counterplay.engines.algorithms import (
     BY_TABLE,
     LANE_SAMPLING,
@@ -31,7 +31,7 @@ class Offer(NamedTuple):
 
     form: str  # its kind
     family: str
-    engine: str  # module:class, imported when first used
+    engine: Callable[[], type[Engine]]  # a function, so that only the engine in use is imported
     suits: Callable[[Task[Any]], bool] = lambda task: task.scheduler is None
     device: str = "cpu"
 
@@ -79,46 +79,43 @@ def _only_fixes_rows(task: Task[Form]) -> bool:
     return task.scheduler is None and not task.forbids
 
 
-_IN = "counterplay.engines"
 ENGINES = [  # the first that suits is taken
     *(
-        Offer("public", TRAVERSAL, f"{_IN}.kept_tables:KeptTables", _holds_early_streets, device)
+        Offer("public", TRAVERSAL, lambda: engines.KeptTables, _holds_early_streets, device)
         for device in ("cpu", "gpu")
     ),
-    Offer("listed", TRAVERSAL, f"{_IN}.sequence:Traversal", _only_fixes_rows),
-    Offer("listed", TRAVERSAL, f"{_IN}.tabular:TabularTraversal"),
-    Offer("listed", SAMPLING, f"{_IN}.sampling.listed_source:ListedSampler"),
-    Offer(
-        "public", TRAVERSAL, "counterplay.cluster.sharded:ShardedTraversal", _has_cards_to_spread
-    ),
-    Offer("public", TRAVERSAL, f"{_IN}.sequence:Traversal", _has_few_hands),
-    Offer("public", TRAVERSAL, f"{_IN}.range_vectors:RangeTraversal"),
-    Offer("public", TRAVERSAL, f"{_IN}.gpu.gpu_traversal:GpuTraversal", _is_spot, "gpu"),
-    Offer("public", PUBLIC_SAMPLING, f"{_IN}.public_chance:PublicChanceSampler"),
-    Offer("public", SAMPLING, f"{_IN}.sampling.dealing:PublicSampler"),
-    Offer("graph", TRAVERSAL, f"{_IN}.tabular:TabularTraversal", _can_be_walked),
-    Offer("graph", SAMPLING, f"{_IN}.sampling.graph_source:GraphSampler"),
-    Offer("listed", BY_TABLE, f"{_IN}.sequence_rules:RuleTraversal", _is_plain_rule),
+    Offer("listed", TRAVERSAL, lambda: engines.Traversal, _only_fixes_rows),
+    Offer("listed", TRAVERSAL, lambda: engines.TabularTraversal),
+    Offer("listed", SAMPLING, lambda: engines.ListedSampler),
+    Offer("public", TRAVERSAL, lambda: cluster.ShardedTraversal, _has_cards_to_spread),
+    Offer("public", TRAVERSAL, lambda: engines.Traversal, _has_few_hands),
+    Offer("public", TRAVERSAL, lambda: engines.RangeTraversal),
+    Offer("public", TRAVERSAL, lambda: engines.GpuTraversal, _is_spot, "gpu"),
+    Offer("public", PUBLIC_SAMPLING, lambda: engines.PublicChanceSampler),
+    Offer("public", SAMPLING, lambda: engines.PublicSampler),
+    Offer("graph", TRAVERSAL, lambda: engines.TabularTraversal, _can_be_walked),
+    Offer("graph", SAMPLING, lambda: engines.GraphSampler),
+    Offer("listed", BY_TABLE, lambda: engines.RuleTraversal, _is_plain_rule),
     Offer(
         "public",
         BY_TABLE,
-        f"{_IN}.sequence_rules:RuleTraversal",
+        lambda: engines.RuleTraversal,
         lambda task: _is_plain_rule(task) and _has_few_hands(task),
     ),
-    Offer("public", BY_TABLE, f"{_IN}.range_rules:RangeRuleTraversal", _is_plain_rule),
+    Offer("public", BY_TABLE, lambda: engines.RangeRuleTraversal, _is_plain_rule),
     *(
-        Offer(form, BY_TABLE, f"{_IN}.tabular:TabularTraversal", _can_be_walked)
+        Offer(form, BY_TABLE, lambda: engines.TabularTraversal, _can_be_walked)
         for form in ("listed", "public", "graph")
     ),
     *(
-        Offer(form, LINEAR_PROGRAM, f"{_IN}.linear_program:LinearProgram", _can_be_walked)
+        Offer(form, LINEAR_PROGRAM, lambda: engines.LinearProgram, _can_be_walked)
         for form in ("listed", "public", "graph")
     ),
-    Offer("native", SAMPLING, f"{_IN}.native.native_source:NativeSampler"),
-    Offer("bucketed", SAMPLING, f"{_IN}.sampling.deck:DeckSampler"),
-    Offer("bucketed", LANE_SAMPLING, f"{_IN}.lanes.lane_sampler:LaneSampler"),
-    Offer("seated", LANE_SAMPLING, f"{_IN}.lanes.lane_sampler:LaneSampler"),
-    Offer("seated", SAMPLING, f"{_IN}.lanes.lane_sampler:LaneSampler"),
+    Offer("native", SAMPLING, lambda: engines.NativeSampler),
+    Offer("bucketed", SAMPLING, lambda: engines.DeckSampler),
+    Offer("bucketed", LANE_SAMPLING, lambda: engines.LaneSampler),
+    Offer("seated", LANE_SAMPLING, lambda: engines.LaneSampler),
+    Offer("seated", SAMPLING, lambda: engines.LaneSampler),
 ]
 # The forms that a run file holds whole. Any other game is built again, and checked.
 STORED_FORMS: dict[str, Callable[[str, State], Form]] = {"listed": ListedForm.restore}
@@ -145,7 +142,7 @@ def engine_for(task: Task[Form]) -> type[Engine]:
     for offer in ENGINES:
         wanted = form.kind, task.family, task.settings.device
         if (offer.form, offer.family, offer.device) == wanted and offer.suits(task):
-            return resolve_name(offer.engine)
+            return offer.engine()
     if task.settings.device != "cpu":
         raise CounterplayError(
             "A GPU solves heads-up hold'em spots after the flop, by the CFR family, on one machine."

@@ -13,12 +13,12 @@ from counterplay.engines.stock_minimisers import mmd
 from counterplay.model.form import KeysChecked
 from counterplay.model.game import Game
 from counterplay.model.storage import CellTable
-from counterplay.model.strategy import Strategy
 from counterplay.progress import StoppedError
 from counterplay.runs.abstractions import abstraction_notes
 from counterplay.runs.limits import Limits
 from counterplay.runs.loop import Run
 from counterplay.runs.monitor import Measurement, gap_of
+from counterplay.strategies.strategy import Strategy
 from counterplay.text import format_bytes, html_table
 
 

@@ -22,7 +22,6 @@ from counterplay.formats.archive import check_run_path
 from counterplay.formats.loading import GameLike, load
 from counterplay.model.game import as_quick, as_whole, for_rows, unmerged
 from counterplay.model.infosets import InformationSet
-from counterplay.model.strategy import Strategy
 from counterplay.runs.abstractions import shared_cells
 from counterplay.runs.checkpoints import run_safely
 from counterplay.runs.limits import Limits, check_target, parse_target
@@ -33,6 +32,7 @@ from counterplay.runs.signals import stop_requests
 from counterplay.runs.strategy_sources import StrategyLike, read_profile
 from counterplay.runs.warm_start import initial_strategy, warm_start
 from counterplay.specs import check_parameters, defaults_of, whole_number
+from counterplay.strategies.strategy import Strategy
 from counterplay.writing import PathLike
 
 

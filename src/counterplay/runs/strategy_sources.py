@@ -7,14 +7,15 @@ from typing import Any, TypeGuard
 from counterplay.errors import CounterplayError
 from counterplay.formats.archive import is_archive
 from counterplay.formats.loading import GameLike, load
-from counterplay.formats.openspiel import is_policy, read_policy
+from counterplay.formats.openspiel import is_policy
 from counterplay.formats.table_reading import parse_records, parse_table
 from counterplay.formats.text_files import read_text
 from counterplay.model.game import Game, as_whole
 from counterplay.model.rows import Layers, PartialProfile, layers_of
-from counterplay.model.strategy import Strategy, fitted_to
 from counterplay.runs.result import Result
 from counterplay.runs.run_file import open_run
+from counterplay.strategies.openspiel_policies import read_policy
+from counterplay.strategies.strategy import Strategy, fitted_to
 
 # A Strategy or Result, a dict or frame, a table or run file, an OpenSpiel policy; None is uniform.
 StrategyLike = object

@@ -12,10 +12,10 @@ import numpy as np
 from counterplay.engines.algorithms import rule_of
 from counterplay.jit.kernels import Floats
 from counterplay.model.game import Game, unmerged
-from counterplay.model.strategy import Strategy, expanded
 from counterplay.model.treeplex import Treeplex
 from counterplay.runs.loop import Run
 from counterplay.runs.strategy_sources import StrategyLike, read_strategy
+from counterplay.strategies.strategy import Strategy, expanded
 
 _INERTIA = 10.0  # iterations' worth of regret
 _AGE = 1.5  # iterations, times the root of how much better than uniform play it is

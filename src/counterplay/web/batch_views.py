@@ -7,11 +7,11 @@ from typing import Any
 from counterplay import progress
 from counterplay.errors import CounterplayError, unknown
 from counterplay.model.game import Game
+from counterplay.play.batch.batch_folder import SUMMARY, SolvedPart, solved_part
+from counterplay.play.batch.flop_places import CLASSES
+from counterplay.play.batch.flop_reports import BatchBoard, ReadBatch, boards_of, report_on
 from counterplay.poker.cards.notation import name_cards
 from counterplay.poker.cards.textures import TEXTURES
-from counterplay.studies.batch_folder import SUMMARY, SolvedPart, solved_part
-from counterplay.studies.flop_places import CLASSES
-from counterplay.studies.flop_reports import BatchBoard, ReadBatch, boards_of, report_on
 from counterplay.web.range_views import ALL_HANDS
 
 _LINES_KEPT = 16

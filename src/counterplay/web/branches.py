@@ -4,15 +4,15 @@ from contextlib import suppress
 
 from counterplay.errors import CounterplayError
 from counterplay.model.rows import Layers, profile_of
-from counterplay.model.strategy import Strategy, reader_of
+from counterplay.play.charts import seated_reader
+from counterplay.play.study_tables import spot_position
+from counterplay.play.subspots import TARGET, solver_from
 from counterplay.poker.cards.hand_classes import Selection
 from counterplay.poker.spots.spot import catching_remarks
 from counterplay.poker.spots.spot_position import SpotPosition
 from counterplay.runs.limits import parse_target
 from counterplay.runs.solver import run_of
-from counterplay.studies.charts import seated_reader
-from counterplay.studies.spot_tables import spot_position
-from counterplay.studies.subspots import TARGET, solver_from
+from counterplay.strategies.strategy import Strategy, reader_of
 from counterplay.text import shorten
 from counterplay.web.live_run import LiveRun
 from counterplay.web.opening import Choices, new_run

@@ -14,14 +14,14 @@ from counterplay.jit.kernels import Floats
 from counterplay.model.minimiser import COEFFICIENTS
 from counterplay.model.names import CHANCE, spell
 from counterplay.model.storage import CellTable
-from counterplay.model.strategy import Strategy
 from counterplay.model.treeplex import MOST_ANALYSED
+from counterplay.research.explanation import explain
+from counterplay.research.judging import exploits
+from counterplay.research.strategy_table import StrategyTable
+from counterplay.runs.browse import browse
 from counterplay.runs.loop import Run
 from counterplay.runs.solver import solver_of
-from counterplay.studies.browse import browse
-from counterplay.studies.explanation import explain
-from counterplay.studies.judging import exploits
-from counterplay.studies.strategy_table import StrategyTable
+from counterplay.strategies.strategy import Strategy
 from counterplay.text import shorten
 from counterplay.web.live_run import Before
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from counterplay.errors import CounterplayError
-from counterplay.studies.grades import Grade
-from counterplay.studies.playing.drill import Drill, Score
+from counterplay.play.drills.drill import Drill, Score
+from counterplay.play.grades import Grade
 from counterplay.text import shorten
 from counterplay.web.history_views import MOST_OPTIONS
 

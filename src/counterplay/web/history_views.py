@@ -4,19 +4,11 @@ import random
 from typing import Any
 
 from counterplay.errors import CounterplayError
-from counterplay.model.strategy import Strategy
-from counterplay.studies.playing.drill import NO_SUCH_HISTORY
-from counterplay.studies.spot_tables import spot_position
-from counterplay.studies.stepping import (
-    Node,
-    child_at,
-    name_at,
-    played_on,
-    root,
-    row_at,
-    values_at,
-    view_at,
-)
+from counterplay.play.drills.drill import NO_SUCH_HISTORY
+from counterplay.play.study_tables import spot_position
+from counterplay.strategies.at_nodes import played_on, row_at, values_at
+from counterplay.strategies.stepping import Node, child_at, name_at, root, view_at
+from counterplay.strategies.strategy import Strategy
 from counterplay.text import shorten
 
 MOST_OPTIONS = 1400  # shown at one node

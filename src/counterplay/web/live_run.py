@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from counterplay.errors import CounterplayError
 from counterplay.jit.kernels import Floats
-from counterplay.model.strategy import Strategy
 from counterplay.runs.limits import Limits
 from counterplay.runs.loop import Run
 from counterplay.runs.monitor import Measurement
 from counterplay.runs.result import why_it_cannot_go_on
+from counterplay.strategies.strategy import Strategy
 from counterplay.web.record import Record
 from counterplay.web.units import shown_units
 

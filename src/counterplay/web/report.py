@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any
 
 from counterplay.errors import CounterplayError
-from counterplay.model.strategy import Strategy
+from counterplay.play.study_tables import spot_position
 from counterplay.poker.cards.notation import CARD_NAMES
 from counterplay.runs.loop import Run
-from counterplay.studies.spot_tables import spot_position
+from counterplay.strategies.strategy import Strategy
 from counterplay.web.assets import STATIC, asset
 from counterplay.web.details import Snapshot, position_view, regret_view, strategy_page
 from counterplay.web.history_views import node_view

@@ -9,14 +9,14 @@ from counterplay.errors import CounterplayError
 from counterplay.formats.hands.histories import hands_in
 from counterplay.formats.hands.played_hand import PlayedHand, Skipped
 from counterplay.formats.text_files import decode
-from counterplay.model.strategy import Strategy
+from counterplay.play.drills.poker_scenes import amount_of, poker_scene
+from counterplay.play.review.nearest_line import PreflopRun
+from counterplay.play.review.one_hand import Decision
+from counterplay.play.review.reviewing import Review, review_hands
 from counterplay.poker.cards.notation import HAND_NAMES
 from counterplay.poker.hand_line import HandLine
 from counterplay.poker.hand_state import is_over
-from counterplay.studies.playing.poker_scenes import amount_of, poker_scene
-from counterplay.studies.review.nearest_line import PreflopRun
-from counterplay.studies.review.one_hand import Decision
-from counterplay.studies.review.reviewing import Review, review_hands
+from counterplay.strategies.strategy import Strategy
 from counterplay.text import shorten
 from counterplay.web.units import in_big_blinds
 

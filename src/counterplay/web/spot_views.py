@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from counterplay.model.strategy import Strategy, reader_of
+from counterplay.play.charts import seated_reader
+from counterplay.play.study_tables import by_card, spot_position
+from counterplay.play.subspots import spot_of
 from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF
 from counterplay.poker.hand_line import HandLine, PokerNotation
 from counterplay.poker.line_words import ANY_CARD, is_card
 from counterplay.poker.spots.spot_position import SpotPosition
-from counterplay.studies.charts import seated_reader
-from counterplay.studies.spot_tables import by_card, spot_position
-from counterplay.studies.subspots import spot_of
+from counterplay.strategies.strategy import Strategy, reader_of
 from counterplay.web.range_views import ALL_HANDS, column, range_view
 
 

@@ -54,8 +54,8 @@ def batch(
         *("scheduler", "lines", "lock", "precision", "device", "quick", "keep"),
     )
     arguments = o.given(locals(), *names)
-    from counterplay.studies import batch as batches
-    from counterplay.studies.batch_folder import SUMMARY
+    from counterplay.play.batch import solving as batches
+    from counterplay.play.batch.batch_folder import SUMMARY
 
     with showing_progress():
         done = batches.batch(spots, to, **arguments)

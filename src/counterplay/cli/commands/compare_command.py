@@ -12,7 +12,7 @@ from counterplay.cli.live_progress import showing_progress
 from counterplay.cli.summaries import print_notes
 
 if TYPE_CHECKING:
-    from counterplay.studies.comparison import Comparison
+    from counterplay.research.comparison import Comparison
 
 
 def compare(
@@ -49,9 +49,9 @@ def compare(
         "current",
         "initial",
     )
+    from counterplay.formats.figures import check_figure_path
     from counterplay.formats.loading import load
-    from counterplay.studies import comparison
-    from counterplay.studies.figures import check_figure_path
+    from counterplay.research import comparison
     from counterplay.writing import check_writable
 
     if csv is not None:

@@ -51,7 +51,7 @@ def evaluate(
     """Give a strategy's exact values, what best responses gain on it, and where."""
     from counterplay.formats.loading import load
     from counterplay.model.treeplex import MOST_ANALYSED
-    from counterplay.studies import judging
+    from counterplay.research import judging
 
     if player is not None and against is None:
         raise CounterplayError("--player needs --against, with what the others play.")

@@ -38,10 +38,10 @@ def explain(
     """
     arguments = dict(locals(), track_regret=True)
     from counterplay.formats.archive import names_archive
+    from counterplay.formats.figures import check_figure_path
+    from counterplay.research import explanation as explaining
+    from counterplay.research.bounds import check_confidence
     from counterplay.runs.solver import run_of
-    from counterplay.studies import explanation as explaining
-    from counterplay.studies.bounds import check_confidence
-    from counterplay.studies.figures import check_figure_path
 
     check_confidence(confidence)
     if plot is not None:

@@ -30,8 +30,8 @@ def export(
     """Write a run's strategy as a table, a game as a Gambit file, or a drawing."""
     from counterplay.formats.archive import names_archive
     from counterplay.formats.loading import load
+    from counterplay.research import strategy_table as exporting
     from counterplay.runs.run_file import open_result
-    from counterplay.studies import strategy_table as exporting
     from counterplay.writing import check_writable
 
     check_writable(to, (*exporting.TABLES, *exporting.TREES, *exporting.RANGES))

@@ -27,7 +27,7 @@ def head_to_head(
 ) -> None:
     """Play two hold'em strategies head to head."""
     arguments = o.given(locals(), "hands", "seed", "threads", "game")
-    from counterplay.studies import matches
+    from counterplay.play.bots import matches
 
     with showing_progress():
         won = matches.head_to_head(first, second, resolve=resolve, **arguments)

@@ -20,7 +20,7 @@ def info(
 ) -> None:
     """Show a game's size, whether it has perfect recall, and the memory that solving it takes."""
     from counterplay.formats.loading import load
-    from counterplay.studies.description import describe
+    from counterplay.research.description import describe
 
     with showing_progress():
         facts = describe(loaded := load(game, max_histories=max_histories))

@@ -26,7 +26,7 @@ def lbr(
 ) -> None:
     """Bound a hold'em strategy's exploitability from below, by local best response."""
     arguments = o.given(locals(), "actions", "rounds", "hands", "seed", "threads", "game")
-    from counterplay.studies.matches import local_best_response
+    from counterplay.play.bots.matches import local_best_response
 
     with showing_progress():
         won = local_best_response(target, resolve=resolve, **arguments)

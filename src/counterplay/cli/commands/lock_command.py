@@ -35,10 +35,10 @@ def lock(
     """Solve a saved spot again with a player's habits locked, and say what they cost."""
     arguments = dict(locals(), nodes=None)
     from counterplay.formats.table_writing import write_rows
+    from counterplay.play.habit_locks import lock_as, shares_said, solver_with
+    from counterplay.play.subspots import check_kept_apart
+    from counterplay.research.cost_of_locks import cost_between
     from counterplay.runs.run_file import open_result
-    from counterplay.studies.cost_of_locks import cost_between
-    from counterplay.studies.leanings import lock_as, shares_said, solver_with
-    from counterplay.studies.subspots import check_kept_apart
 
     check_kept_apart(run, save)
     if to is not None:

@@ -16,8 +16,8 @@ from counterplay.errors import CounterplayError, unknown
 from counterplay.text import counted
 
 if TYPE_CHECKING:
-    from counterplay.studies.grades import Grade
-    from counterplay.studies.playing.drill import Drill, Scene
+    from counterplay.play.drills.drill import Drill, Scene
+    from counterplay.play.grades import Grade
 
 
 def play(
@@ -46,8 +46,8 @@ def play(
             raise CounterplayError("With --acpc, the dealer gives the seats, lines and blinds.")
         return _play_at_dealer(run, acpc, resolve, game, luck)
 
-    from counterplay.studies.playing.choosing import open_drill
-    from counterplay.studies.playing.drill import Score
+    from counterplay.play.drills.choosing import open_drill
+    from counterplay.play.drills.drill import Score
 
     with showing_progress():
         drill = open_drill(run, game, line, resolve)
@@ -110,8 +110,8 @@ def _ask(drill: "Drill", path: list[int], scene: "Scene") -> tuple[list[int], "G
 def _play_at_dealer(
     run: Path, dealer: str, resolve: bool, game: str | None, luck: random.Random
 ) -> None:
-    from counterplay.studies.whole_game.acpc_client import dealer_address, play_match
-    from counterplay.studies.whole_game.holdem_bot import HoldemBot
+    from counterplay.play.bots.acpc_client import dealer_address, play_match
+    from counterplay.play.bots.holdem_bot import HoldemBot
 
     address = dealer_address(dealer)
     won: list[float] = []

@@ -56,7 +56,7 @@ def report(
 def _report_on_flops(
     folder: Path, line: str, choices: dict[str, Any], to: Path | None, as_json: bool
 ) -> None:
-    from counterplay.studies.flop_reports import check_report_file, flop_report
+    from counterplay.play.batch.flop_reports import check_report_file, flop_report
 
     if to is not None:
         check_report_file(to)

@@ -35,9 +35,9 @@ def resolve(
     """Solve one line of a saved spot again, as a spot of its own."""
     arguments = dict(locals(), nodes=None, report=None)
     from counterplay.jit.resources import cores
+    from counterplay.play.subspots import check_kept_apart, new_sizes, solver_from, with_target
+    from counterplay.runs.browse import browse, strategy_in
     from counterplay.runs.solver import split_arguments
-    from counterplay.studies.browse import browse, strategy_in
-    from counterplay.studies.subspots import check_kept_apart, new_sizes, solver_from, with_target
 
     check_kept_apart(run, save)
     names = ("threads", "lock", "device", "quick", "keep", "target", "save")

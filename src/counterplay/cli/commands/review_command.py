@@ -14,7 +14,7 @@ from counterplay.text import counted
 from counterplay.writing import check_writable
 
 if TYPE_CHECKING:
-    from counterplay.studies.review.reviewing import Review
+    from counterplay.play.review.reviewing import Review
 
 _WORTH_A_LOOK = 0.5  # big blinds
 
@@ -35,7 +35,7 @@ def review(
 ) -> None:
     """Grade each decision in your hand histories, and rank the costliest."""
     from counterplay.formats.table_writing import TABLES
-    from counterplay.studies.review import reviewing
+    from counterplay.play.review import reviewing
 
     if to is not None:
         check_writable(to, TABLES)

@@ -53,10 +53,10 @@ def show(
 ) -> None:
     """Show a saved run and its strategy; hold'em as a grid of hands."""
     from counterplay.model.rows import check_player
+    from counterplay.research.strategy_table import StrategyTable
+    from counterplay.runs.browse import browse
     from counterplay.runs.result import regrets_of
     from counterplay.runs.run_file import open_result
-    from counterplay.studies.browse import browse
-    from counterplay.studies.strategy_table import StrategyTable
 
     if (line is not None or board or hand or by or seat) and (player is not None or match):
         raise CounterplayError("Choose by --line, --board and --hand, or by --player and --match.")
@@ -118,8 +118,8 @@ def show(
 
 def _show_first_in(result: "Result") -> None:
     """Draw each seat's grid for when all before it have folded."""
-    from counterplay.studies.browse import browse
-    from counterplay.studies.charts import first_in
+    from counterplay.play.charts import first_in
+    from counterplay.runs.browse import browse
 
     for _, line, _ in first_in(result.strategy):
         with showing_progress():
@@ -129,7 +129,7 @@ def _show_first_in(result: "Result") -> None:
 
 
 def _show_lock_cost(result: "Result", as_json: bool) -> None:
-    from counterplay.studies.cost_of_locks import lock_cost
+    from counterplay.research.cost_of_locks import lock_cost
 
     with showing_progress() as progress:
         cost = lock_cost(
@@ -146,7 +146,7 @@ def _show_lock_cost(result: "Result", as_json: bool) -> None:
 
 def _show_flop_gap(result: "Result", as_json: bool) -> None:
     from counterplay.jit.resources import cores
-    from counterplay.studies.flop_gaps import flop_gap
+    from counterplay.play.flop_gaps import flop_gap
 
     with showing_progress() as progress:
         found = flop_gap(
@@ -176,8 +176,8 @@ def _show_study(
     hand: str | None,
     as_json: bool,
 ) -> None:
+    from counterplay.play.study_tables import spot_position, study
     from counterplay.poker.cards.hand_names import CardNames
-    from counterplay.studies.spot_tables import spot_position, study
 
     if hand and by != "hand":
         raise CounterplayError("--hand picks rows of the table by hand.")

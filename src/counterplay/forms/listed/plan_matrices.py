@@ -8,7 +8,6 @@ from counterplay.forms.listed.listed_form import as_listed
 from counterplay.jit.kernels import Floats
 from counterplay.model.game import Game
 from counterplay.model.locks import Locks
-from counterplay.model.strategy import Strategy, carried
 from counterplay.model.treeplex import Treeplex
 
 
@@ -27,7 +26,7 @@ class PlanMatrices:
         self.game = game
         self._listed = as_listed(game)
         self._plex = Treeplex.of(self._listed)
-        infosets = self._listed.form.infosets
+        self.infosets = infosets = self._listed.form.infosets
         owner = infosets.spread(infosets.owner)
         self._cells = [np.append(-1, np.flatnonzero(owner == player)) for player in (0, 1)]
         place = np.zeros(infosets.size + 1, np.int64)  # of each cell in its player's plan
@@ -56,7 +55,7 @@ class PlanMatrices:
     @property
     def sequences(self) -> list[list[tuple[str, str] | None]]:
         """Each player's sequences, in the order of a plan's entries."""
-        infosets = self._plex.infosets
+        infosets = self.infosets
         return [
             [
                 None,
@@ -71,7 +70,7 @@ class PlanMatrices:
 
     def lock_rows(self, locks: Locks, player: int) -> csr_array:
         """Give more constraints, each equal to 0, that hold a player to a listed game's locks."""
-        infosets = self._plex.infosets
+        infosets = self.infosets
         owners = infosets.first.searchsorted(locks.cells, "right") - 1
         own = infosets.owner[owners] == player
         rows = np.tile(np.arange(own.sum()), 2)
@@ -80,9 +79,9 @@ class PlanMatrices:
         shape = own.sum(), len(self._cells[player])
         return csr_array((entries, (rows, self._place[cells])), shape)
 
-    def strategy(self, plans: "list[Floats]") -> Strategy:
-        """Make a strategy of both players' plans. Where a plan never comes, play is uniform."""
-        weights = np.zeros(self._plex.infosets.size + 1)
+    def probabilities(self, plans: "list[Floats]") -> Floats:
+        """Give the listed game's table for both plans. Where one never comes, play is uniform."""
+        weights = np.zeros(self.infosets.size + 1)
         if [np.shape(plan) for plan in plans] != [cells.shape for cells in self._cells]:
             raise CounterplayError(
                 f"Give two plans, of {len(self._cells[0]):,} and {len(self._cells[1]):,} entries."
@@ -91,7 +90,4 @@ class PlanMatrices:
             weights[cells] = plan
         if not np.isfinite(weights).all():
             raise CounterplayError("A plan holds a number that is not finite.")
-        infosets = self._plex.infosets
-        return carried(
-            Strategy(self._listed, infosets, infosets.normalise(weights[:-1])), self.game
-        )
+        return self.infosets.normalise(weights[:-1])

@@ -99,7 +99,7 @@ class SpotForm(PublicForm):
 
     def reader(self, infosets: Infosets, strategy: CellTable) -> Reader:
         if isinstance(infosets, EarlyInfosets):  # it solves later streets: a higher layer's work
-            reader = resolve_name("counterplay.studies.later_streets:LaterStreetsReader")
+            reader = resolve_name("counterplay.play.later_streets:LaterStreetsReader")
             return reader(self, infosets, strategy)
         return SpotReader(self.name, self.whole, self.builder, strategy)
 

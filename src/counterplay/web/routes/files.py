@@ -11,11 +11,11 @@ from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from counterplay.formats.table_writing import write_csv
+from counterplay.research.strategy_table import export
 from counterplay.runs.monitor import Measurement
 from counterplay.runs.result import result_of
 from counterplay.runs.run_file import save_run
 from counterplay.specs import defaults_of
-from counterplay.studies.strategy_table import export
 from counterplay.web.assets import MEDIA_TYPES, STATIC, asset
 from counterplay.web.routes.state import ThePage
 from counterplay.writing import replacing

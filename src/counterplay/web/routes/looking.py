@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi.responses import JSONResponse
 
-from counterplay.model.strategy import Strategy
+from counterplay.strategies.strategy import Strategy
 from counterplay.web.live_run import LiveRun
 from counterplay.web.page_state import PageState
 

@@ -13,8 +13,8 @@ from counterplay.poker.cards.ranges import range_text, read_range
 from counterplay.poker.hand_state import POSITIONS
 from counterplay.poker.seats.any_spot import any_spot, any_spot_again
 from counterplay.poker.spots.spot import catching_remarks
+from counterplay.research.description import describe
 from counterplay.runs.limits import parse_target
-from counterplay.studies.description import describe
 from counterplay.web.branches import locked_run, resolved_run
 from counterplay.web.presets import PRESETS
 from counterplay.web.routes.state import ThePage, writable

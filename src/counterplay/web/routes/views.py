@@ -12,7 +12,7 @@ from fastapi.responses import JSONResponse, StreamingResponse
 
 from counterplay.errors import CounterplayError, unknown
 from counterplay.model.rows import check_player
-from counterplay.studies.playing.choosing import drill_on, is_trained
+from counterplay.play.drills.choosing import drill_on, is_trained
 from counterplay.web.amounts import KINDS, read_amount
 from counterplay.web.details import Snapshot, position_view, regret_view, strategy_page
 from counterplay.web.drill_views import DrillTurn, drill_view

@@ -1,0 +1,3 @@
+# The engines that the registry offers.
+
+from .sharded import ShardedTraversal as ShardedTraversal

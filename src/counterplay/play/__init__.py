@@ -1,0 +1,1 @@
+"""What poker players do with a solution: study it, solve on from it, drill, review and play."""

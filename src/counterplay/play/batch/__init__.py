@@ -1,0 +1,1 @@
+"""Many spots into a folder, and reports over them."""

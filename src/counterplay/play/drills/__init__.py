@@ -1,0 +1,1 @@
+"""Play by a person against a solution, with each choice graded."""

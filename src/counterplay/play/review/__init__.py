@@ -1,0 +1,1 @@
+"""Grade the decisions of real hands."""

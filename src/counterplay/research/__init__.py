@@ -1,0 +1,1 @@
+"""What researchers ask of a game or a strategy: evaluate, explain, compare and export."""

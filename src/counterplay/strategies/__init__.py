@@ -1,0 +1,1 @@
+"""Strategies as users hold them, and the ways to make one."""

@@ -1,0 +1,1 @@
+"""A game as a network sees it: tensors, and policies that take arrays."""

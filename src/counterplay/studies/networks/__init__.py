@@ -1,1 +1,0 @@
-"""Policies that take tensors: how a game is encoded, and how they are asked."""

@@ -1,1 +1,0 @@
-"""Playing against a solution, for the terminal and the page alike."""

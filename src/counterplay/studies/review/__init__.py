@@ -1,1 +1,0 @@
-"""Review the hands that a player has played."""

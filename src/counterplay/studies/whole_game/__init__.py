@@ -1,1 +1,0 @@
-"""Whole heads-up hold'em: its true exploitability, and a bot that plays it."""
