@@ -82,7 +82,7 @@ def memory(name, precision, folder):
 
 
 def browsing(name):
-    solution, luck, waits = (
+    solution, rng, waits = (
         cp.solve(load(name), iterations=8, threads=2).strategy,
         random.Random(0),
         [],
@@ -90,7 +90,7 @@ def browsing(name):
     for _ in range(12):
         line, options = "", [""]
         while options:
-            line = f"{line} {luck.choice(options)}"
+            line = f"{line} {rng.choice(options)}"
             start = time.perf_counter()
             options = [each for each in cp.browse(solution, line).options if each != "f"]
             waits.append(time.perf_counter() - start)

@@ -14,9 +14,9 @@ import counterplay as cp
 
 def work():
     game = cp.load("dark_hex")
-    luck = np.random.default_rng(0)
-    first = luck.normal(0, 0.1, (162, 128)).astype(np.float32)
-    second = luck.normal(0, 0.1, (128, 9)).astype(np.float32)
+    rng = np.random.default_rng(0)
+    first = rng.normal(0, 0.1, (162, 128)).astype(np.float32)
+    second = rng.normal(0, 0.1, (128, 9)).astype(np.float32)
     network = lambda batch: np.exp(np.maximum(batch.tensor @ first, 0) @ second)
     strategy = cp.Strategy.from_arrays(game, network)
     print("NashConv", game.form.evaluator.on(1).evaluate(strategy.probabilities).nash_conv)

@@ -95,12 +95,12 @@ def study():
             return cost
 
         race("Iteration, flop_real: alone / studied", lambda: per_iteration(alone, 8), watched, 5)
-        luck, waits = random.Random(0), []
+        rng, waits = random.Random(0), []
         for _ in range(60):
             options = page.locator(
                 "#options [data-key]:not([aria-disabled=true], [data-key=report])"
             )
-            choice = luck.choice(options.all() or [page.locator("#line button").first])
+            choice = rng.choice(options.all() or [page.locator("#line button").first])
             waits.append(choice.evaluate(CLICK) / 1000)
         print(f"A click: median {statistics.median(waits):.2f} s, slowest {max(waits):.2f} s")
 

@@ -36,23 +36,23 @@ def ready(page, panel):
     page.wait_for_selector(f"#{panel}[aria-busy=false]", timeout=0)
 
 
-def six_seats(page, luck):
+def six_seats(page, rng):
     ready(page, "study-panel")
     waits = []
     for _ in range(30):
         options = page.locator("#options .action").all()
-        choice = luck.choice(options or [page.locator("#line button").first])
+        choice = rng.choice(options or [page.locator("#line button").first])
         waits.append(choice.evaluate(WAIT, ["study-panel", None]))
         page.wait_for_timeout(300)
     tell("A click in a six-seat run", waits)
 
 
-def hundred_flops(page, luck):
+def hundred_flops(page, rng):
     ready(page, "batch-panel")
     waits = []
-    for name in luck.choices(["texture", "flop-order", "flop-hands"], k=24):
+    for name in rng.choices(["texture", "flop-order", "flop-hands"], k=24):
         values = page.eval_on_selector_all(f"#{name} option", "all => all.map(one => one.value)")
-        waits.append(page.locator(f"#{name}").evaluate(WAIT, ["batch-panel", luck.choice(values)]))
+        waits.append(page.locator(f"#{name}").evaluate(WAIT, ["batch-panel", rng.choice(values)]))
     tell("Grouping, sorting or filtering", waits)
     page.select_option("#flop-hands", "")
     deeper = page.locator('#flop-options [data-key="x"]')
@@ -63,11 +63,11 @@ def hundred_flops(page, luck):
     for _ in range(4):
         page.click("[data-tab=batch]")
         ready(page, "batch-panel")
-        flop = luck.choice(page.locator("#flops button").all())
+        flop = rng.choice(page.locator("#flops button").all())
         opening.append(flop.evaluate(WAIT, ["study-panel", None]))
         page.locator('#options [data-key="x"]').evaluate(WAIT, ["study-panel", None])
         cards = page.locator("#options .deck button[aria-disabled=false]").all()
-        turns.append(luck.choice(cards).evaluate(WAIT, ["study-panel", None]))
+        turns.append(rng.choice(cards).evaluate(WAIT, ["study-panel", None]))
     tell("Opening a flop", opening)
     tell("A quick run's turn, after two checks", turns)
 

@@ -32,15 +32,15 @@ TO_THE_FLOP = {  # with the seats that see it, and the pot
 STREETS = ["x x", "x b{} c", "x b{} c", "x b{} f", "b{} c", "b{} f"]
 
 
-def random_hand(ranges, luck, name):
+def random_hand(ranges, rng, name):
     """The hero holds a hand of the range, and both bet any size."""
-    line, (seats, pot) = luck.choice(list(TO_THE_FLOP.items()))
-    hero = luck.choice(seats)
-    (hand,) = luck.choices(range(len(HANDS)), ranges[line].range(hero).weights())
-    cards = luck.sample([name for n, name in enumerate(CARD_NAMES) if n not in HANDS[hand]], 5)
+    line, (seats, pot) = rng.choice(list(TO_THE_FLOP.items()))
+    hero = rng.choice(seats)
+    (hand,) = rng.choices(range(len(HANDS)), ranges[line].range(hero).weights())
+    cards = rng.sample([name for n, name in enumerate(CARD_NAMES) if n not in HANDS[hand]], 5)
     for dealt in ("".join(cards[:3]), *cards[3:]):
-        bet = round(pot * luck.uniform(0.25, 0.55), 1)
-        line += f" {dealt} {luck.choice(STREETS).format(bet)}"
+        bet = round(pot * rng.uniform(0.25, 0.55), 1)
+        line += f" {dealt} {rng.choice(STREETS).format(bet)}"
         pot += 2 * bet * line.endswith("c")
         if line.endswith("f"):
             break
@@ -53,11 +53,11 @@ def main(run, count=100, compared=6, threads=2):
         print(f"Reading {size:,} hands: {spent:.1f} s", flush=True)
 
     ranges = {line: cp.browse(run, line) for line in TO_THE_FLOP}
-    luck = random.Random(0)
+    rng = random.Random(0)
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, f"{number}.phh") for number in range(count)]
         for file in files:
-            file.write_text(random_hand(ranges, luck, file.stem))
+            file.write_text(random_hand(ranges, rng, file.stem))
         # Solves that are kept from an earlier review would make this one quick.
         advice.kept = lambda name, *rest: table_cache.kept(Path(folder).name + name, *rest)
         found = []

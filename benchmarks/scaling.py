@@ -180,9 +180,9 @@ def responding_on(flops):
 def drilling(strategy, hands):
     def work():
         drill = drill_on(strategy, trained=True)
-        luck = random.Random(0)
+        rng = random.Random(0)
         for _ in range(hands):
-            path = drill.play_on(drill.deal(luck), 0, luck)
+            path = drill.play_on(drill.deal(rng), 0, rng)
             drill.take(path, "x")
 
     return hands, work

@@ -125,11 +125,11 @@ def test_a_damaged_table_of_phh_spoils_no_other():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_random_hands_agree_with_pokerkit(seed):
-    luck = random.Random(seed)
-    count = luck.choice([2, 2, 3, 6, 9])
+    rng = random.Random(seed)
+    count = rng.choice([2, 2, 3, 6, 9])
     history = HandHistory(
         variant="NT",
-        antes=luck.choice([[0] * count, [1] * count, [0, 2, *[0] * (count - 2)]]),
+        antes=rng.choice([[0] * count, [1] * count, [0, 2, *[0] * (count - 2)]]),
         blinds_or_straddles=[1, 2, *[0] * (count - 2)],
         min_bet=2,
         starting_stacks=[200] * count,
@@ -144,7 +144,7 @@ def test_random_hands_agree_with_pokerkit(seed):
             state.deal_board()
         elif state.actor_index is None:
             break
-        elif luck.random() < 0.3 and state.can_complete_bet_or_raise_to():
+        elif rng.random() < 0.3 and state.can_complete_bet_or_raise_to():
             state.complete_bet_or_raise_to(state.min_completion_betting_or_raising_to_amount)
         else:
             pot = state.total_pot_amount + state.checking_or_calling_amount
@@ -164,12 +164,10 @@ def test_what_is_no_history_is_named(tmp_path):
 
 @pytest.mark.parametrize("text", [*SITES.values(), PHH], ids=[*SITES, "phh"])
 def test_damage_never_raises(text):
-    luck = random.Random(0)
+    rng = random.Random(0)
     for _ in range(60):
-        cut = luck.randrange(len(text))
+        cut = rng.randrange(len(text))
         damaged = (
-            text[:cut]
-            + luck.choice(["", "9", "\n", "-", ".", '"'])
-            + text[cut + luck.randrange(9) :]
+            text[:cut] + rng.choice(["", "9", "\n", "-", ".", '"']) + text[cut + rng.randrange(9) :]
         )
         assert all(isinstance(each, PlayedHand | Skipped) for each in hands_in(damaged, "file"))

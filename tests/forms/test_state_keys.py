@@ -32,13 +32,13 @@ def random_rules(seed, players, public=False):
         line = ()
         while state[0] < 4:
             key = (*(state[part] for part in keys), line)
-            turn, luck = (
+            turn, rng = (
                 random.Random(f"{seed} {state[0]}"),
                 random.Random(f"{seed} {state} {line}"),
             )
-            if luck.random() < 0.8 and keys:
+            if rng.random() < 0.8 and keys:
                 table.state(key)
-            seen_by = (0, 1) if public else [p for p in range(players) if luck.random() < 0.4]
+            seen_by = (0, 1) if public else [p for p in range(players) if rng.random() < 0.4]
             if turn.random() < 0.3:
                 choice = table.chance("xyz", [0.6, 0.3, 0.1], seen_by)
             else:
@@ -48,7 +48,7 @@ def random_rules(seed, players, public=False):
                 line = tuple(sorted((*line, choice)))
                 continue
             state[1 + state[0] % 2] = (state[1 + state[0] % 2] + ord(choice)) % 3
-            if luck.random() < 0.3 and keys:  # a key can stand anywhere
+            if rng.random() < 0.3 and keys:  # a key can stand anywhere
                 table.state(("between", *(state[part] for part in keys)))
             if (news := random.Random(f"{seed} {state} told")).random() < 0.5:
                 table.tell(news.randrange(players), news.choice([0, 0.0, "0", "x"]))

@@ -146,13 +146,13 @@ class SeatedSession(RuleBasedStateMachine):
         assert (new.board, new.pot, new.options) == (old.board, approx(old.pot), old.options)
         assert new.stacks[0] == approx(old.stacks[old.player])
 
-    @rule(luck=st.randoms(use_true_random=False))
-    def drill(self, luck):
+    @rule(rng=st.randoms(use_true_random=False))
+    def drill(self, rng):
         drill = open_drill(self.run)
-        seat = luck.choice(drill.seats)
-        path = drill.play_on(drill.deal(luck), seat, luck)
+        seat = rng.choice(drill.seats)
+        path = drill.play_on(drill.deal(rng), seat, rng)
         if (scene := drill.scene(path, seat)).payoff is None:
-            _, grade = drill.take(path, luck.choice(scene.options).label)
+            _, grade = drill.take(path, rng.choice(scene.options).label)
             hand, _, line = scene.sees.partition(" ")
             assert grade.strategy == approx(cp.browse(self.result, line)[hand].strategy)
 

@@ -389,18 +389,18 @@ class Session(RuleBasedStateMachine):
             assert list(by_arrays[player][name].values()) == approx(weights / weights.sum())
 
     @precondition(has_choices)
-    @rule(luck=st.randoms(use_true_random=False))
-    def drill(self, luck):
+    @rule(rng=st.randoms(use_true_random=False))
+    def drill(self, rng):
         drill = open_drill(self.run, self.game)
-        seat = luck.choice(drill.seats)
-        path = drill.play_on(drill.deal(luck), seat, luck)
+        seat = rng.choice(drill.seats)
+        path = drill.play_on(drill.deal(rng), seat, rng)
         while (scene := drill.scene(path, seat)).payoff is None:
-            path, grade = drill.take(path, luck.choice(scene.options).label)
+            path, grade = drill.take(path, rng.choice(scene.options).label)
             if not self.is_spot():
                 assert grade.strategy == approx(self.result.strategy[seat][scene.sees])
             assert sum(grade.strategy.values()) == approx(1)
             assert grade.loss is None or grade.loss >= 0
-            path = drill.play_on(path, seat, luck)
+            path = drill.play_on(path, seat, rng)
 
     @rule(seed=st.integers(0, 9))
     def evaluate_by_plays(self, seed):
@@ -436,8 +436,8 @@ class Session(RuleBasedStateMachine):
         for player, part in cp.counterfactual_values(self.game, self.result).items():
             assert all(theirs[player][name] == self.close(row) for name, row in part.items())
 
-    @rule(luck=st.randoms(use_true_random=False))
-    def play(self, luck):
+    @rule(rng=st.randoms(use_true_random=False))
+    def play(self, rng):
         node = cp.root(self.game)
         while node.payoffs is None:
             weights = node.probabilities
@@ -445,7 +445,7 @@ class Session(RuleBasedStateMachine):
                 row = self.result.strategy[node.player][node.infoset.name]
                 assert tuple(row) == node.labels
                 weights = list(row.values())
-            node = node.child(luck.choices(node.options, weights)[0])
+            node = node.child(rng.choices(node.options, weights)[0])
         assert len(node.payoffs) == self.game.players
 
     # Batches.

@@ -116,10 +116,10 @@ AFTER_A_CHECK = POLAR | {"board": "Ts3h2h5c", "turn": {"bet": "50%"}, "start": "
 def test_a_node_names_its_information_set_as_strategies_do(name):
     game = cp.spot(**AFTER_A_CHECK) if name == "start" else cp.load(name)
     strategy = cp.Strategy.uniform(game)
-    luck = random.Random(0)
+    rng = random.Random(0)
     for _ in range(30):
         node = cp.root(game)
         while node.payoffs is None:
             if node.player is not None:
                 assert tuple(strategy[node.player][node.infoset.name]) == node.labels
-            node = node.child(luck.choices(node.options, node.probabilities)[0])
+            node = node.child(rng.choices(node.options, node.probabilities)[0])

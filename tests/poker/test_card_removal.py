@@ -33,12 +33,12 @@ def test_equal_ranges_have_equal_shares(seats):
 
 def tight_table(seed):
     """Few hands from few cards, so that they clash at every turn."""
-    luck = random.Random(seed)
+    rng = random.Random(seed)
     seats = 3 + seed % 4
-    cards = luck.sample(range(52), 5 + 3 * seats + 1)
+    cards = rng.sample(range(52), 5 + 3 * seats + 1)
     pairs = [HAND_NAMES[hand] for hand in np.flatnonzero(np.isin(HANDS, cards[5:]).all(axis=1))]
     ranges = {
-        name: ",".join(f"{hand}:{luck.choice([0.2, 0.5, 1])}" for hand in luck.sample(pairs, 7))
+        name: ",".join(f"{hand}:{rng.choice([0.2, 0.5, 1])}" for hand in rng.sample(pairs, 7))
         for name in SEATS[:seats]
     }
     keys = {"board": name_cards(cards[:5]), "pot": 10, "stack": 10, "ranges": ranges}
@@ -143,11 +143,11 @@ def test_an_all_in_before_the_flop_beside_tight_folded_ranges():
     lock = {"co": {"any": {"f": 1}}, "btn": {"any f": {"f": 1}}, "sb": {"any f f": {"a10": 1}}}
     place = cp.browse(cp.solve(spot, lock=lock, iterations=100), "f f a")
     hands, _ = every_deal(spot.ranges)
-    luck = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     won = []
-    for deal in hands[luck.choice(len(hands), 20_000)]:
+    for deal in hands[rng.choice(len(hands), 20_000)]:
         deck = np.flatnonzero(~HOLDS[:, deal].any(axis=1))
-        kings, aces = strengths(luck.choice(deck, 5, replace=False).tolist(), deal[2:])
+        kings, aces = strengths(rng.choice(deck, 5, replace=False).tolist(), deal[2:])
         won.append(10 * np.sign(aces - kings))
     noise = 3 * np.std(won) / math.sqrt(len(won))
     assert place["AA"].values["c"] == approx(np.mean(won), abs=noise + place.values_ci95)

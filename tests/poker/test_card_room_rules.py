@@ -122,10 +122,10 @@ def test_an_uncalled_bet_comes_back_and_a_short_stack_wins_only_its_share():
 
 @pytest.mark.parametrize("seed", range(200))
 def test_random_hands_keep_to_the_rules(seed):
-    luck = random.Random(seed)
-    stacks = [luck.randint(1, luck.choice([6, 12, 40])) for _ in range(luck.randint(3, 7))]
-    blinds = [2, 4, 8][: luck.choice([2, 3])]
-    rules = before_the_flop(stacks, blinds, luck.choice([0, 1]), luck.choice([0, 4]))
+    rng = random.Random(seed)
+    stacks = [rng.randint(1, rng.choice([6, 12, 40])) for _ in range(rng.randint(3, 7))]
+    blinds = [2, 4, 8][: rng.choice([2, 3])]
+    rules = before_the_flop(stacks, blinds, rng.choice([0, 1]), rng.choice([0, 4]))
     state = first_state(rules)
     street = full_raise = None
     while not is_over(state):
@@ -139,11 +139,11 @@ def test_random_hands_keep_to_the_rules(seed):
             assert least == min(state.faced + full_raise, most)
             assert state.faced - last_faced.get(state.player, -99) not in range(full_raise)
             actions += [least, most]
-        action = luck.choice(actions)
+        action = rng.choice(actions)
         full_raise = max(full_raise, action - state.faced)
         last_faced[state.player] = max(action, state.faced)
         state = after(rules, state, action)
-    net = payoffs(rules, state, [luck.randrange(3) for _ in stacks])
+    net = payoffs(rules, state, [rng.randrange(3) for _ in stacks])
     assert sum(net) == approx(0, abs=1e-9)
     assert all(-paid_by(rules, state, seat) <= won for seat, won in enumerate(net))
 

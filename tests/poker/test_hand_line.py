@@ -71,10 +71,10 @@ def test_so_do_the_built_in_games(game, line, usual):
 
 
 @given(st.randoms(use_true_random=False), st.lists(st.integers(3, 90), min_size=2, max_size=9))
-def test_what_is_printed_reads_back(luck, stacks):
+def test_what_is_printed_reads_back(rng, stacks):
     notation = PokerNotation(before_the_flop(stacks, [1, 2], ante=1))
-    line = HandLine(notation, luck.sample(range(52), 5))
+    line = HandLine(notation, rng.sample(range(52), 5))
     while not is_over(line.state):
-        raised = sized_raise(line.rules, line.state, luck.randint(10, 300), PER_CENT)
-        line.take(luck.choice([*passive_actions(line.state), raised]))
+        raised = sized_raise(line.rules, line.state, rng.randint(10, 300), PER_CENT)
+        line.take(rng.choice([*passive_actions(line.state), raised]))
     assert HandLine(notation).read(line.text).states == line.states

@@ -35,13 +35,13 @@ from counterplay.poker.side_pots import payoffs, uncalled_bet
 BY_HAND = (Automation.HOLE_DEALING, Automation.BOARD_DEALING, Automation.CARD_BURNING)
 
 
-def random_table(luck):
-    seats = luck.randint(2, 9)
-    stacks = [luck.randint(1, luck.choice([8, 40, 40, 400])) for _ in range(seats)]
-    stacks = [stacks[0]] * seats if luck.random() < 0.4 else stacks
-    blinds = [2, 4, 8][: luck.choice([2, 2, 3]) if seats > 2 else 2]
-    antes = luck.choice([{}, {}, {"ante": 1}, {"ante": 3}, {"big_blind_ante": 4}])
-    return {"stacks": stacks, "blinds": blinds, "limit": luck.random() < 0.25} | antes
+def random_table(rng):
+    seats = rng.randint(2, 9)
+    stacks = [rng.randint(1, rng.choice([8, 40, 40, 400])) for _ in range(seats)]
+    stacks = [stacks[0]] * seats if rng.random() < 0.4 else stacks
+    blinds = [2, 4, 8][: rng.choice([2, 2, 3]) if seats > 2 else 2]
+    antes = rng.choice([{}, {}, {"ante": 1}, {"ante": 3}, {"big_blind_ante": 4}])
+    return {"stacks": stacks, "blinds": blinds, "limit": rng.random() < 0.25} | antes
 
 
 def pokerkit_state(order, stacks, blinds, limit, ante=0, big_blind_ante=0):
@@ -80,15 +80,15 @@ def plays_as_card_rooms(rules, table):
 
 
 def play_both(seed):
-    luck = random.Random(seed)
-    table = random_table(luck)
+    rng = random.Random(seed)
+    table = random_table(rng)
     rules = before_the_flop(**table)
     if not plays_as_card_rooms(rules, table):  # then it checks the rules of stored runs
         rules = before_the_flop(**table, as_pokerkit=True)
     seats = len(rules.stacks)
     order = [(rules.later_first_seat + step) % seats for step in range(seats)]
     theirs = pokerkit_state(order, **table)
-    cards = luck.sample(range(52 if seed % 2 else 24), 5 + 2 * seats)  # few ranks make ties
+    cards = rng.sample(range(52 if seed % 2 else 24), 5 + 2 * seats)  # few ranks make ties
     board, hands = cards[:5], [cards[5 + 2 * seat :][:2] for seat in range(seats)]
     for seat in order:
         theirs.deal_hole(name_cards(hands[seat]))
@@ -111,8 +111,8 @@ def play_both(seed):
             least, most = raise_bounds(rules, ours)
             assert theirs.min_completion_betting_or_raising_to_amount == least
             assert theirs.max_completion_betting_or_raising_to_amount == most
-            options.append(luck.choice([least, least, most, luck.randint(least, most)]))
-        action = luck.choice(options)
+            options.append(rng.choice([least, least, most, rng.randint(least, most)]))
+        action = rng.choice(options)
         ours = after(rules, ours, action)
         if action > CALL:
             theirs.complete_bet_or_raise_to(action)

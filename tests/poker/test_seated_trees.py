@@ -87,8 +87,8 @@ def test_the_tree_is_that_of_stepping_each_state(stacks, ante, by_seat):
             assert "nobody a decision" in str(error)  # noqa: PT017
             return
     tree, rules = form.game.tree, form.menus.rules
-    cashier = form.game.terms.cashier(tree.endings)
-    cashier.strengths[:4] = ranks = [2, 1, 2, 3]
+    payouts = form.game.terms.payouts(tree.endings)
+    payouts.strengths[:4] = ranks = [2, 1, 2, 3]
     decisions = rows = 0
     pending = [(tree.root, first_state(rules))]
     while pending:
@@ -96,7 +96,7 @@ def test_the_tree_is_that_of_stepping_each_state(stacks, ante, by_seat):
         shape = tree.edges[place.edge]
         if is_over(state):
             found = [
-                settle(cashier, shape["first"], seat) * cashier.unit for seat in range(len(stacks))
+                settle(payouts, shape["first"], seat) * payouts.unit for seat in range(len(stacks))
             ]
             assert found == approx(payoffs(rules, state, ranks))
             continue
@@ -114,11 +114,11 @@ def test_the_tree_is_that_of_stepping_each_state(stacks, ante, by_seat):
 def paid(line, ranks, **keys):
     form = cp.spot(**keys).form
     tree, terms = form.game.tree, form.game.terms
-    cashier = terms.cashier(tree.endings)
-    cashier.strengths[: len(ranks)] = ranks
+    payouts = terms.payouts(tree.endings)
+    payouts.strengths[: len(ranks)] = ranks
     ending = tree.edges["first"][form.tree_lines.read(line).place.edge]
     return [
-        settle(cashier, ending, s) * terms.pot_worth + terms.usual[s] for s in range(len(ranks))
+        settle(payouts, ending, s) * terms.pot_worth + terms.usual[s] for s in range(len(ranks))
     ]
 
 

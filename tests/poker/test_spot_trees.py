@@ -14,7 +14,7 @@ import counterplay as cp
 from counterplay.poker.cards.notation import HAND_NAMES
 from counterplay.poker.cards.ranges import read_range
 from counterplay.poker.spots import payouts
-from counterplay.poker.spots.icm import heads_up_equity, race_of, table_equity
+from counterplay.poker.spots.icm import heads_up_equity, icm_model, table_equity
 
 from helpers import DATA, loaded, refused, run_json
 
@@ -114,12 +114,12 @@ def test_info_lists_the_lines():
 def test_icm_is_malmuth_harville(stacks, prizes):
     prizes.sort(reverse=True)
     expected = harville(stacks, prizes)[0]
-    race = race_of(prizes, stacks[2:], stacks[0] + stacks[1], 2)
-    assert heads_up_equity(race, *stacks[:2]) == approx(expected, abs=1e-10)
+    model = icm_model(prizes, stacks[2:], stacks[0] + stacks[1], 2)
+    assert heads_up_equity(model, *stacks[:2]) == approx(expected, abs=1e-10)
     for seats in range(2, len(stacks) + 1):
-        race = race_of(prizes, stacks[seats:], float(sum(stacks[:seats])), seats, coarse=True)
+        model = icm_model(prizes, stacks[seats:], float(sum(stacks[:seats])), seats, coarse=True)
         at_table = np.array(stacks[:seats], float)
-        assert table_equity(race, at_table, 0, np.zeros(9)) == approx(expected, abs=2e-6)
+        assert table_equity(model, at_table, 0, np.zeros(9)) == approx(expected, abs=2e-6)
 
 
 def identity_with(**terms):

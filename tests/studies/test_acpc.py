@@ -53,14 +53,14 @@ def dealer(behave):
 class Hand:
     """One hand, in which PokerKit's seats are the protocol's positions."""
 
-    def __init__(self, limit, luck):
+    def __init__(self, limit, rng):
         terms = AUTOMATIC, True, 0, (50, 100)
         self.state = (
             pokerkit.FixedLimitTexasHoldem.create_state(*terms, 100, 200, 20_000, 2)
             if limit
             else pokerkit.NoLimitTexasHoldem.create_state(*terms, 100, 20_000, 2)
         )
-        cards = luck.sample(CARD_NAMES, 9)
+        cards = rng.sample(CARD_NAMES, 9)
         self.holes = ["".join(cards[:2]), "".join(cards[2:4])]
         self.to_come = ["".join(cards[4:7]), *cards[7:]]
         self.limit, self.board, self.betting = limit, "", ""
@@ -82,15 +82,15 @@ class Hand:
         """The competition counts the big blind as the first of four bets."""
         return self.limit and self.betting.count("r") == 3 and "/" not in self.betting
 
-    def random_word(self, luck):
+    def random_word(self, rng):
         state = self.state
         words = ["c"] * 4 + ["f"] * (state.checking_or_calling_amount > 0)
         if state.can_complete_bet_or_raise_to() and not self.capped:
             least = state.min_completion_betting_or_raising_to_amount
             most = state.max_completion_betting_or_raising_to_amount
-            totals = [least, *(luck.randint(least, min(most, n * least)) for n in (2, 9, 400))]
+            totals = [least, *(rng.randint(least, min(most, n * least)) for n in (2, 9, 400))]
             words += ["r" if self.limit else f"r{self.earlier + total}" for total in totals]
-        return luck.choice(words)
+        return rng.choice(words)
 
     def take(self, word):
         """PokerKit raises at an illegal move."""
@@ -114,16 +114,16 @@ class Hand:
 
 def match(hands, limit, won):
     def behave(client):
-        luck = random.Random(0)
+        rng = random.Random(0)
         client.write("# a comment\r\n")
         for number in range(hands):
-            hand, position = Hand(limit, luck), number % 2
+            hand, position = Hand(limit, rng), number % 2
             while True:
                 client.write((message := hand.message(position, number)) + "\r\n")
                 client.flush()
                 if not hand.state.status:
                     break
-                word = hand.random_word(luck)
+                word = hand.random_word(rng)
                 if hand.state.actor_index == position:
                     echo, _, word = client.readline().removesuffix("\r\n").rpartition(":")
                     assert echo == message

@@ -47,12 +47,12 @@ def solved(name):
     return cp.solve(spot, iterations=3000 if spot.form.seated else 400)
 
 
-def played(drill, seat, luck, choose=None):
+def played(drill, seat, rng, choose=None):
     """Play one game, and give its last scene and the grades."""
-    path, grades = drill.deal(luck), []
-    while (scene := drill.scene(path := drill.play_on(path, seat, luck), seat)).payoff is None:
+    path, grades = drill.deal(rng), []
+    while (scene := drill.scene(path := drill.play_on(path, seat, rng), seat)).payoff is None:
         labels = [option.label for option in scene.options]
-        path, grade = drill.take(path, choose(path, labels) if choose else luck.choice(labels))
+        path, grade = drill.take(path, choose(path, labels) if choose else rng.choice(labels))
         grades.append(grade)
     return scene, grades
 
@@ -73,9 +73,9 @@ def test_whole_games_of_every_built_in(name):
     large = name in ("phantom_ttt", "battleship")
     result = cp.solve(SMALL.get(name, name), "os" if large else "auto", iterations=20)
     drill = drill_on(result.strategy, trained=True)
-    luck = random.Random(0)
+    rng = random.Random(0)
     for seat in drill.seats * 3:
-        scene, grades = played(drill, seat, luck)
+        scene, grades = played(drill, seat, rng)
         assert np.isfinite(scene.payoff)
         assert all(sum(grade.strategy.values()) == approx(1) for grade in grades)
 
@@ -83,9 +83,9 @@ def test_whole_games_of_every_built_in(name):
 @pytest.mark.parametrize("name", ["start", "again", "quick", "three", "push", "short"])
 def test_whole_hands_of_spots(name):
     drill = drill_on(solved(name).strategy, trained=True)
-    luck = random.Random(0)
+    rng = random.Random(0)
     for seat in drill.seats:
-        scene, _ = played(drill, seat, luck)
+        scene, _ = played(drill, seat, rng)
         left = set(range(len(drill.names))) - set(scene.table.folded)
         assert set(scene.table.hands) == ({seat, *left} if len(left) > 1 else {seat})
         assert len(left) == 1 or len(scene.table.board) == 10
@@ -99,13 +99,13 @@ def test_the_second_round_of_holdem2_has_values():
 
 def test_the_solution_wins_its_value_and_the_dead_pot_is_no_winnings():
     drill = drill_on(solved("polar").strategy, trained=True)
-    luck = random.Random(0)
+    rng = random.Random(0)
 
     def as_solved(path, labels):
         shares = drill.take(path, labels[0])[1].strategy
-        return luck.choices(list(shares), list(shares.values()))[0]
+        return rng.choices(list(shares), list(shares.values()))[0]
 
-    games = [played(drill, 0, luck, as_solved) for _ in range(1500)]
+    games = [played(drill, 0, rng, as_solved) for _ in range(1500)]
     won = np.array([scene.payoff for scene, _ in games])
     assert won.mean() == approx(200 / 3 - 50, abs=3 * won.std() / len(won) ** 0.5)
     assert not any(grade.mistake for _, grades in games for grade in grades)
@@ -128,8 +128,8 @@ def test_folding_the_nuts_loses_the_pot_and_the_bet():
 
 def test_a_line_deals_the_hands_that_come_there():
     drill = drill_on(solved("polar").strategy, True, "b50")
-    luck = random.Random(0)
-    holds_aces = [drill.scene(drill.deal(luck), 0).sees[0] == "A" for _ in range(2000)]
+    rng = random.Random(0)
+    holds_aces = [drill.scene(drill.deal(rng), 0).sees[0] == "A" for _ in range(2000)]
     assert np.mean(holds_aces) == approx(3 / 4, abs=0.03)
 
 
@@ -181,8 +181,8 @@ def test_a_batch_deals_its_boards_by_their_weights(tmp_path):
     (spot := tmp_path / "polar.toml").write_text(tomli_w.dumps(POLAR))
     cp.batch(spot, tmp_path / "out", boards=["Ts3h2h5c9s:3", "Js3h2h5c9s:1"], workers=1)
     drill = open_drill(tmp_path / "out")
-    luck = random.Random(0)
-    boards = [played(drill, 0, luck)[0].table.board[0] for _ in range(300)]
+    rng = random.Random(0)
+    boards = [played(drill, 0, rng)[0].table.board[0] for _ in range(300)]
     assert boards.count("T") / 300 == approx(0.75, abs=0.08)
     with refused("no summary.csv"):
         open_drill(tmp_path)

@@ -170,10 +170,10 @@ def test_sayings_that_cannot_all_hold_are_refused(solved, sayings):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_sayings_that_can_all_hold_do_in_any_order(solved, seed):
-    luck = np.random.default_rng(seed)
-    folds, calls = luck.integers(0, 35, 2).tolist()
+    rng = np.random.default_rng(seed)
+    folds, calls = rng.integers(0, 35, 2).tolist()
     sayings = [f"folds {folds}%", f"calls {calls + 30}%", "set calls 50%"]
-    own = locked_range(solved, "x b50", *(f"x b50: {each}" for each in luck.permutation(sayings)))
+    own = locked_range(solved, "x b50", *(f"x b50: {each}" for each in rng.permutation(sayings)))
     shares = own.summary()["strategy"]
     assert (shares["f"], shares["c"]) == approx((folds / 100, calls / 100 + 0.3), abs=1e-6)
     assert own.summary("set")["strategy"]["c"] == approx(0.5, abs=1e-6)

@@ -91,7 +91,7 @@ def test_it_never_exceeds_the_best_response(iterations):
 
 
 def test_a_function_plays_like_the_baseline_that_it_copies(monkeypatch):
-    # A function may tell suits apart, so its luck before the flop stays in. This one does not.
+    # A function may tell suits apart, so its noise before the flop stays in. This one does not.
     room = matches.MatchState.of
     monkeypatch.setattr(matches.MatchState, "of", lambda rules, held, _: room(rules, held, True))
 

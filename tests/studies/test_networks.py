@@ -19,9 +19,9 @@ from helpers import POLAR, loaded, refused, unlisted
 
 def network_for(game, seed=0):
     encoding = cp.encoding(game)
-    luck = np.random.default_rng(seed)
-    first = luck.normal(size=(encoding.width, 16))
-    second = luck.normal(size=(16, len(encoding.actions)))
+    rng = np.random.default_rng(seed)
+    first = rng.normal(size=(encoding.width, 16))
+    second = rng.normal(size=(16, len(encoding.actions)))
     return lambda batch: np.exp(np.tanh(batch.tensor @ first) @ second)
 
 
@@ -109,7 +109,7 @@ def test_asking_everywhere_and_asking_in_play_agree(form):
     assert len(set(asked)) == len(asked) == len(whole.infosets)
     asked = set(asked)
     lazy = UnaskedStrategy(array_policies.ArrayPolicy(whole.game, network))
-    luck = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     for _ in range(20):
         node = cp.root(whole.game)
         while node.payoffs is None:
@@ -119,7 +119,7 @@ def test_asking_everywhere_and_asking_in_play_agree(form):
                 batch = cp.encoding(game).batch_at(node)
                 assert (batch.player, batch.tensor[0].tobytes()) in asked
                 assert batch.legal.sum() == len(node.labels)
-            node = node.child(node.labels[luck.integers(len(node.labels))])
+            node = node.child(node.labels[rng.integers(len(node.labels))])
 
 
 def test_a_game_has_one_tensor_whether_it_is_listed_or_a_graph():

@@ -14,8 +14,8 @@ from helpers import POLAR, loaded, refused, unlisted
 def random_strategy(game, seed):
     """One with pure rows too, so that some parts never lead to some decisions."""
     infosets = game.form.infosets
-    luck = np.random.default_rng(seed)
-    weights = luck.random(infosets.size) * (luck.random(infosets.size) < 0.6)
+    rng = np.random.default_rng(seed)
+    weights = rng.random(infosets.size) * (rng.random(infosets.size) < 0.6)
     return cp.Strategy(game, infosets, infosets.normalise(weights))
 
 

@@ -217,13 +217,13 @@ def phh(table, line, holes, name="1", scale=1):
 
 def played_by_the_solution(run, line, seats, seed):
     """Deal two seats their hands after a line to the flop, and play on by solving each street."""
-    luck = random.Random(seed)
+    rng = random.Random(seed)
     start = cp.browse(run, line)
     weights = [start.range(seat).weights() for seat in seats]
     hands = [0, 0]
     while len(out := set(HANDS[hands].ravel())) < 4:
-        hands = [luck.choices(range(len(HANDS)), own)[0] for own in weights]
-    board = luck.sample([name for card, name in enumerate(CARD_NAMES) if card not in out], 5)
+        hands = [rng.choices(range(len(HANDS)), own)[0] for own in weights]
+    board = rng.sample([name for card, name in enumerate(CARD_NAMES) if card not in out], 5)
     names = [HAND_NAMES[hand] for hand in hands]
     solved = cp.solve_from(run, f"{line} {''.join(board[:3])}", quick=True)
     words = []
@@ -234,5 +234,5 @@ def played_by_the_solution(run, line, seats, seed):
         elif (own := here.hands.get(names[here.player])) is None:
             return played_by_the_solution(run, line, seats, seed + 10**6)
         else:
-            words += luck.choices(list(own.strategy), list(own.strategy.values()))
+            words += rng.choices(list(own.strategy), list(own.strategy.values()))
     return " ".join([line, *board[:3], *words]), dict(zip(seats, names, strict=True))

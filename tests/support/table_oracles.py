@@ -85,9 +85,9 @@ def push_fold_gains(strategy, stacks, ante=0.0, prizes=None, deals=100_000):
             found.append((prizes_after(stacks, left, prizes) if prizes else left)[seat])
         return np.array(found)
 
-    def played_on(line, hands, luck, until):
+    def played_on(line, hands, rng, until):
         while len(line) < until:
-            line += "a" if luck[len(line)] < pushes(line)[hands[len(line)]] else "f"
+            line += "a" if rng[len(line)] < pushes(line)[hands[len(line)]] else "f"
         return line
 
     random = np.random.default_rng(1)
@@ -100,10 +100,10 @@ def push_fold_gains(strategy, stacks, ante=0.0, prizes=None, deals=100_000):
         levels = np.unique(ratings[hands])
         places = tuple(levels.searchsorted(ratings[hands]).tolist())
         standings = levels.searchsorted(ratings) + levels.searchsorted(ratings, "right")
-        luck = random.random(seats)
+        rng = random.random(seats)
         for seat in range(seats):
-            if (line := played_on("", hands, luck, seat)) != "f" * (seats - 1):
-                ends = [played_on(line + move, hands, luck, seats) for move in "af"]
+            if (line := played_on("", hands, rng, seat)) != "f" * (seats - 1):
+                ends = [played_on(line + move, hands, rng, seats) for move in "af"]
                 push, fold = (by_standing(end, seat, places) for end in ends)
                 out = board | HAND_MASKS[np.delete(hands, seat)].sum()
                 leads[line] += (push - fold)[standings] * (HAND_MASKS & out == 0)

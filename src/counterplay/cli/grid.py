@@ -85,8 +85,9 @@ def _print_grid(position: "Position", grid: dict[str, dict[str, Any]], with_valu
             + "\n"
         )
         for cell in cells:
-            for taken in _shared_out(cell["strategy"]) if cell else ():
-                text.append(marks[taken], styles[taken])
+            if cell:
+                for taken in _shared_out(cell["strategy"]):
+                    text.append(marks[taken], styles[taken])
             text.append(" " if cell else " " * (_WIDTH + 1))
         text.append("\n")
         if with_values:

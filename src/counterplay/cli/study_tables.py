@@ -77,11 +77,12 @@ def _print_doubts(position: "SeatedPosition") -> None:
 
 def print_charts(rows: list[dict[str, Any]]) -> None:
     """Print the range of each action but a fold, under its line."""
-    for row in (row for row in rows if row["action"] != "f"):
-        place = f" after {row['line']}" if row["line"] else ""
-        doubt = "" if row["status"] == "solved" else f", {row['status'].upper()}"
-        print_line(f"{row['seat']}{place}: {row['action']} {row['share']:.1%}{doubt}")
-        print_line(f"  {row['range']}")
+    for row in rows:
+        if row["action"] != "f":
+            place = f" after {row['line']}" if row["line"] else ""
+            doubt = "" if row["status"] == "solved" else f", {row['status'].upper()}"
+            print_line(f"{row['seat']}{place}: {row['action']} {row['share']:.1%}{doubt}")
+            print_line(f"  {row['range']}")
 
 
 def print_study(rows: list[dict[str, Any]]) -> None:
@@ -118,7 +119,8 @@ def print_flop_report(report: "FlopReport") -> None:
     prefixes = ("", OTHER)[: len(report.names)]
     doubts = any(row.get(f"{prefix}unsolved") for row in report.rows for prefix in prefixes)
     keys = ["flops", "weight", "equity", "value_here", "realisation", *report.actions]
-    keys += ["unsolved"] * doubts
+    if doubts:
+        keys.append("unsolved")
     print_line(f"{report.title}. Beside each frequency is the action's value from here.")
     print_table(
         (

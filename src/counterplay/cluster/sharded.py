@@ -65,8 +65,7 @@ class ShardedTraversal(RangeTraversal):
         owners = np.repeat([-1, *self._owner], [1, *map(len, self._cards)])  # [boards]
         held = [owners == number for number in range(len(workers))]
         # A shard gets its coefficients with each job, so no user's function has to travel.
-        uses = {name: float(getattr(task.update, name) != 0) for name in ("optimism", "fresh")}
-        bare = UpdateAlgorithm("", Update(optimism=uses["optimism"], fresh=uses["fresh"]))
+        bare = UpdateAlgorithm("", Update(optimism=float(task.update.optimism != 0)))
         starting = [
             cluster.client.submit(
                 partial(Shard, Task(game, bare, replace(task.settings, threads=worker.threads))),

@@ -11,7 +11,7 @@ from counterplay.engines.range_vectors import RangeTraversal
 from counterplay.engines.task import Task
 from counterplay.forms.public.public_form import PublicForm
 from counterplay.jit.kernels import Floats, Records
-from counterplay.jit.threads import Crew
+from counterplay.jit.threads import ThreadPool
 from counterplay.model.locks import Locks
 from counterplay.model.storage import Arrays, State, stored
 
@@ -51,7 +51,7 @@ class RangeRuleTraversal(RangeTraversal):
 
     def _start(self, threads: int) -> None:
         super()._start(threads)
-        self._crew = Crew(threads)
+        self._pool = ThreadPool(threads)
 
     def _decisions_of(self, player: int) -> Records:
         """Those with a choice. A decision's hands lie side by side."""
@@ -83,9 +83,10 @@ class RangeRuleTraversal(RangeTraversal):
         for turn, job in enumerate(jobs.reshape(-1, 1)):
             self.walker.run(self.tables, job, self._earned)
             t = self.iterations + turn // self._passes.each + 1.0
-            for player in (player for player in (0, 1) if job["players"][0] >> player & 1):
-                parts = np.array_split(self._groups[player], self._crew.size)
-                self._crew.run([partial(self._apply, part, t) for part in parts])
+            for player in (0, 1):
+                if job["players"][0] >> player & 1:
+                    parts = np.array_split(self._groups[player], self._pool.size)
+                    self._pool.run([partial(self._apply, part, t) for part in parts])
             self.tables.raw[:] = 0
 
     def _apply(self, groups: Records, t: float) -> None:

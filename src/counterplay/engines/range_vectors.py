@@ -24,7 +24,6 @@ from counterplay.engines.range_jobs import Passes
 from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError, PrecisionError
 from counterplay.forms.public.all_ins import matrix_cells
-from counterplay.forms.public.betting_tree import Betting
 from counterplay.forms.public.padding import PaddedCells, PaddedStrategy, Padding
 from counterplay.forms.public.public_form import PublicForm
 from counterplay.forms.public.public_infosets import PublicInfosets
@@ -56,14 +55,6 @@ def tables_needed(task: Task[PublicForm]) -> int:
     return 2 + (task.update.optimism != 0) + 2 * task.settings.track_regret
 
 
-def shorter_betting(task: Task[PublicForm]) -> Betting | None:
-    """Give the betting in which all-ins are priced by matrix, if this task may walk it.
-
-    That rounds differently. Updates without fresh values are older, and keep their every bit.
-    """
-    return task.form.whole.shorter_betting if task.update.fresh != 0 else None
-
-
 class RangeTraversal(FullTraversal):
     """The engine for public trees.
 
@@ -87,7 +78,7 @@ class RangeTraversal(FullTraversal):
         table = tree.table_bytes(dtype)
         tables = tables_needed(task) * table * cell_type(task).itemsize // dtype.itemsize
         beside = (bool(task.lock) + 12 * task.settings.track_regret) * table
-        kinds_of_matrix = (shorter_betting(task) is not None) + tree.chance.drawn
+        kinds_of_matrix = (tree.shorter_betting is not None) + tree.chance.drawn
         matrices = kinds_of_matrix * matrix_cells(tree.chance) * dtype.itemsize
         return Memory(tables, tables + beside + matrices + tree.scratch_bytes(dtype))
 
@@ -114,7 +105,7 @@ class RangeTraversal(FullTraversal):
         self._earned = np.zeros(2)
         self.most_iterations = MOST_ITERATIONS if regrets.dtype == HALF else None
 
-        self._shorter = shorter_betting(task)
+        self._shorter = task.form.whole.shorter_betting
         self._unit = UNIT * 2.0 ** min(max(math.frexp(tree.payoff_range)[1], -40), 40)  # of regrets
         self._passes = Passes(settings, self._unit)
         self._unfinished: Integers | None = None  # the clock of an iteration that was cut short

@@ -144,7 +144,7 @@ def draw_shares(
             fill = "none" if number else style["color"]
             dots.plot(shares, places, **style | {"linestyle": ""}, mfc=fill, label=label)
     bars.set_yticks(range(len(rows)), [_literal(label.replace("_", " ")) for label in labels])
-    order = ", the first batch above the second" * (len(sources) > 1)
+    order = ", the first batch above the second" if len(sources) > 1 else ""
     bars.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5), xlabel=f"Frequency (%){order}")
     bars.set_axisbelow(True)
     dots.set_xlabel("%")

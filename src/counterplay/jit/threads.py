@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
 
-class Crew:
+class ThreadPool:
     """The calling thread and some helpers. A fork inherits no threads, so it gets new ones."""
 
     def __init__(self, size: int) -> None:

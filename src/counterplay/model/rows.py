@@ -185,17 +185,19 @@ def _only(candidates: list[Candidate]) -> Candidate | None:
 
 def _loose_names(infosets: Infosets) -> dict[tuple[int, str], list[int]]:
     names: dict[tuple[int, str], list[int]] = {}
-    for infoset in range(len(infosets) if len(infosets) <= _MOST_LOOSE_NAMES else 0):
-        key = int(infosets.owner[infoset]), _loose(infosets.name(infoset))
-        names.setdefault(key, []).append(infoset)
+    if len(infosets) <= _MOST_LOOSE_NAMES:
+        for infoset in range(len(infosets)):
+            key = int(infosets.owner[infoset]), _loose(infosets.name(infoset))
+            names.setdefault(key, []).append(infoset)
     return names
 
 
 def _actions(actions: tuple[str, ...], labels: list[str]) -> Iterator[str]:
     exact = set(actions)
     loose = defaultdict[str, list[str]](list)
-    for action in () if exact.issuperset(labels) else actions:
-        loose[_loose(action)].append(action)
+    if not exact.issuperset(labels):
+        for action in actions:
+            loose[_loose(action)].append(action)
     for label in labels:
         if (found := label if label in exact else _only(loose[_loose(label)])) is None:
             raise CounterplayError(unknown("action", label, actions))

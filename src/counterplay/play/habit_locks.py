@@ -11,10 +11,10 @@ from counterplay.errors import CounterplayError
 from counterplay.jit.kernels import Floats
 from counterplay.jit.resources import cores
 from counterplay.model.rows import Layers, layers_of, profile_of
+from counterplay.play.lock_phrases import LockPhrase, read_phrase
 from counterplay.play.study_tables import spot_position
 from counterplay.poker.cards.hand_classes import Selection
 from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF, HAND_NAMES, HANDS
-from counterplay.poker.spots.sayings import Saying, read_saying
 from counterplay.poker.spots.spot_position import SpotPosition
 from counterplay.runs.browse import Solution, strategy_in
 from counterplay.runs.result import Result
@@ -28,7 +28,7 @@ _NOISE = 0.01  # a hand's other actions, if they are rarer than this, are not wo
 
 
 class Meaning(NamedTuple):
-    """A saying, at its place in one solution."""
+    """A phrase, at its place in one solution."""
 
     position: SpotPosition
     hands: str
@@ -53,23 +53,23 @@ class Meaning(NamedTuple):
         return float(self.weights @ taken / (self.weights.sum() or 1))
 
 
-def meaning_of(saying: Saying, strategy: Strategy) -> Meaning:
-    """Find the decision, the hands and the actions that a saying is about."""
-    position = spot_position(strategy, saying.line)
+def meaning_of(phrase: LockPhrase, strategy: Strategy) -> Meaning:
+    """Find the decision, the hands and the actions that a phrase is about."""
+    position = spot_position(strategy, phrase.line)
     if position.player is None:
         raise CounterplayError(f"Nobody acts after {position.line}.")
     if getattr(position, "bucketed", False):
         raise CounterplayError("Here hands play by buckets. Use resolve first, and lock its run.")
     seat = position.seats[position.player]
-    if others := [word for word in saying.who if word.lower() in set(position.seats) - {seat}]:
+    if others := [word for word in phrase.who if word.lower() in set(position.seats) - {seat}]:
         raise CounterplayError(f"It is {seat} who acts there, and not {others[0]}.")
-    hands = "&".join(word for word in saying.who if word.lower() != seat) or "any"
+    hands = "&".join(word for word in phrase.who if word.lower() != seat) or "any"
     own = position.range()
 
     assert strategy.game.form.lines is not None
-    label = strategy.game.form.lines.words(f"{position.line} {saying.action}")[-1:]
+    label = strategy.game.form.lines.words(f"{position.line} {phrase.action}")[-1:]
     meant = [
-        [option] == label if saying.action else option[0] in saying.letters
+        [option] == label if phrase.action else option[0] in phrase.letters
         for option in own.actions
     ]
     if all(meant) or not any(meant):
@@ -77,45 +77,45 @@ def meaning_of(saying: Saying, strategy: Strategy) -> Meaning:
     return Meaning(position, hands, Selection(hands).on(own.board)[own.hands], np.array(meant))
 
 
-def lock_as(solution: Solution, *sayings: str) -> Rows:
+def lock_as(solution: Solution, *phrases: str) -> Rows:
     """Give the rows for `lock=` that make a spot's player play as a coach describes them.
 
-    A saying is a line, a colon and the play there: `"x b50: folds 70%, weakest first"`,
+    A phrase is a line, a colon and the play there: `"x b50: folds 70%, weakest first"`,
     `"x: bets 10 points more"`, `"x b50: top_pair calls 100%"` or `"x: never b125"`. Hands are
     ranked by their equity there. The player's earlier moves on the line are held to the solution's,
-    so that the same range arrives. All sayings hold together, or are refused.
+    so that the same range arrives. All phrases hold together, or are refused.
     """
-    if not sayings:
+    if not phrases:
         raise CounterplayError('Say how somebody plays, like "x b50: folds 70%".')
     strategy = strategy_in(solution)
     meanings = []
-    for saying in map(read_saying, sayings):
-        with _naming(saying):
-            meanings.append((saying, meaning_of(saying, strategy)))
-    lock = _Leaning(strategy)
-    for saying, meaning in sorted(meanings, key=lambda pair: _turn_of(*pair)):
-        with _naming(saying):
-            lock.add(saying, meaning)
+    for phrase in map(read_phrase, phrases):
+        with _naming(phrase):
+            meanings.append((phrase, meaning_of(phrase, strategy)))
+    lock = _HabitLock(strategy)
+    for phrase, meaning in sorted(meanings, key=lambda pair: _turn_of(*pair)):
+        with _naming(phrase):
+            lock.add(phrase, meaning)
     return lock.rows()
 
 
-def _turn_of(saying: Saying, meaning: Meaning) -> tuple[int, ...]:
-    """Bans come first, then earlier decisions, and at one decision the narrower sayings."""
+def _turn_of(phrase: LockPhrase, meaning: Meaning) -> tuple[int, ...]:
+    """Bans come first, then earlier decisions, and at one decision the narrower phrases."""
     depth = len(meaning.position.line.split())
-    return not saying.forbids, depth, meaning.picked.sum(), meaning.actions.sum()
+    return not phrase.forbids, depth, meaning.picked.sum(), meaning.actions.sum()
 
 
 @contextmanager
-def _naming(saying: Saying) -> Iterator[None]:
+def _naming(phrase: LockPhrase) -> Iterator[None]:
     try:
         yield
     except CounterplayError as error:
-        raise CounterplayError(f"{shorten(saying.text)!r}: {error}") from None
+        raise CounterplayError(f"{shorten(phrase.text)!r}: {error}") from None
 
 
-def shares_said(strategy: Strategy, sayings: Iterable[str]) -> list[float]:
-    """Give how often a strategy does what each saying is about."""
-    return [meaning_of(read_saying(saying), strategy).share for saying in sayings]
+def shares_said(strategy: Strategy, phrases: Iterable[str]) -> list[float]:
+    """Give how often a strategy does what each phrase is about."""
+    return [meaning_of(read_phrase(phrase), strategy).share for phrase in phrases]
 
 
 def solver_with(result: Result, rows: Rows, threads: int | None) -> Solver:
@@ -127,7 +127,7 @@ def solver_with(result: Result, rows: Rows, threads: int | None) -> Solver:
     return Solver(result.game, lock=lock, quick=result.quick, threads=threads)
 
 
-class _Leaning:
+class _HabitLock:
     """The decisions that have been locked so far."""
 
     def __init__(self, strategy: Strategy) -> None:
@@ -135,11 +135,11 @@ class _Leaning:
         self._position = cache(lambda line: spot_position(strategy, line))
         self._forbidden: list[Meaning] = []
         self._plays: dict[str, Floats] = {}  # by line, [hands of the range, actions]
-        self._settled: dict[str, np.ndarray] = {}  # of those, what a saying has spoken of
+        self._settled: dict[str, np.ndarray] = {}  # of those, what a phrase has spoken of
 
-    def add(self, saying: Saying, meaning: Meaning) -> None:
-        """Make a saying hold, and leave alone what earlier ones have settled."""
-        if saying.forbids:
+    def add(self, phrase: LockPhrase, meaning: Meaning) -> None:
+        """Make a phrase hold, and leave alone what earlier ones have settled."""
+        if phrase.forbids:
             self._forbidden.append(meaning)
             return
         position = meaning.position
@@ -148,10 +148,10 @@ class _Leaning:
         if not weights.any() or not np.isfinite(own.equity).any():
             raise CounterplayError("The solution never gets there with those hands.")
         weights = weights / weights.sum()
-        share = saying.share
+        share = phrase.share
         if share is None:
             usual = weights @ (own.strategy @ meaning.actions)
-            share = usual + (saying.shift or 0.0)
+            share = usual + (phrase.shift or 0.0)
             if not -_EXACT <= share <= 1 + _EXACT:
                 raise CounterplayError(f"They do that {usual:.1%} already.")
 
@@ -168,14 +168,14 @@ class _Leaning:
         if not weights @ least - _EXACT <= share <= weights @ most + _EXACT:
             cause = "settles" if settled.any() else "forbids"
             raise CounterplayError(
-                f"It cannot hold together with what another saying {cause}, which leaves "
+                f"It cannot hold together with what another phrase {cause}, which leaves "
                 f"{weights @ least:.1%} to {weights @ most:.1%} for it."
             )
 
-        taken = least if saying.share is not None else play @ meaning.actions
+        taken = least if phrase.share is not None else play @ meaning.actions
         change = share - weights @ taken
-        more = saying.share is not None or change >= 0
-        weakest_first = saying.weakest_first
+        more = phrase.share is not None or change >= 0
+        weakest_first = phrase.weakest_first
         if weakest_first is None:  # the weakest are the first to give up, and the last to stop that
             weakest_first = (own.actions[meaning.actions.argmax()] in "fx") == more
         order = np.nan_to_num(own.equity).round(6) * (1 if weakest_first else -1)
@@ -187,12 +187,13 @@ class _Leaning:
         settled |= np.outer(meaning.picked, meaning.actions)
 
     def _allowed(self, position: SpotPosition) -> np.ndarray:
-        """[hands of the range, actions] what no saying forbids."""
+        """[hands of the range, actions] what no phrase forbids."""
         allowed = np.ones(position.range().strategy.shape, bool)
-        for ban in (ban for ban in self._forbidden if ban.position.line == position.line):
-            allowed &= ~np.outer(ban.picked, ban.actions)
+        for ban in self._forbidden:
+            if ban.position.line == position.line:
+                allowed &= ~np.outer(ban.picked, ban.actions)
         if not allowed.any(axis=1).all():
-            raise CounterplayError("Together, the sayings forbid every action of some hand.")
+            raise CounterplayError("Together, the phrases forbid every action of some hand.")
         return allowed
 
     def _arriving(self, meaning: Meaning) -> Floats:

@@ -43,10 +43,12 @@ def next_street(
     state = hand.state
     table = TableNow(rules, state, menus.names, menus.chip)
     seats = table.seats
-    for seat in (seat for seat in seats if state.put_in[seat] == rules.stacks[seat]):
-        raise CounterplayError(
-            f"After {hand.text}, {menus.names[seat]} is all in. A spot cannot start with side pots."
-        )
+    for seat in seats:
+        if state.put_in[seat] == rules.stacks[seat]:
+            raise CounterplayError(
+                f"After {hand.text}, {menus.names[seat]} is all in. A spot cannot start with "
+                "side pots."
+            )
 
     here = reader.follow(hand.text)[1]
     if here.status != "solved":

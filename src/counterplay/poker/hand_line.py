@@ -149,15 +149,16 @@ class PokerNotation(Notation):
     def without_opening(self, words: Sequence[str]) -> list[str]:
         """Take the opening off a line. The line may leave out its cards, or be empty."""
         rest = list(words)
-        for word in self.opening if rest else ():
-            if rest and (
-                rest[0].lower() == word.lower() or (rest[0] == ANY_CARD and is_card(word))
-            ):
-                del rest[0]
-            elif not is_card(word):
-                raise CounterplayError(
-                    f"Every line of this spot begins with {' '.join(self.opening)}."
-                )
+        if rest:
+            for word in self.opening:
+                if rest and (
+                    rest[0].lower() == word.lower() or (rest[0] == ANY_CARD and is_card(word))
+                ):
+                    del rest[0]
+                elif not is_card(word):
+                    raise CounterplayError(
+                        f"Every line of this spot begins with {' '.join(self.opening)}."
+                    )
         return rest
 
 

@@ -39,10 +39,10 @@ class PolicyPlays:
 
     def payoffs(self, player: int, plays: int, seed: int) -> Iterator[Floats]:
         """Give a player's payoffs, some plays at a time, while all follow the policy."""
-        luck = random.Random(seed)
+        rng = random.Random(seed)
 
         def pick(steps: list[Step], step: Step) -> int:
-            return luck.choices(range(len(step.labels)), self._odds(steps, step))[0]
+            return rng.choices(range(len(step.labels)), self._odds(steps, step))[0]
 
         for done in range(0, plays, 1000):
             progress.report(f"Playing: {done:,} of {plays:,} plays")

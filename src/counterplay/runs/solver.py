@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 from counterplay.engines.algorithms import (
-    LANE_SAMPLING,
     TRAVERSAL,
     Algorithm,
     AlgorithmLike,
@@ -72,8 +71,6 @@ class Solver:
         if abstraction is not None or checked.tremble:
             what = "A solve with trembles" if abstraction is None else "An abstraction"
             chosen = resolve_without_fresh(algorithm, loaded, what)
-        if algorithm == "auto" and not loaded.form.seated:
-            chosen = _without_needless_lanes(chosen, checked)
         if quick:
             loaded = as_quick(loaded)
             _check_quick(chosen, checked, scheduler, initial, abstraction)
@@ -195,12 +192,6 @@ class Solver:
         return solver_of(open_run(path, game, changes))
 
 
-def _without_needless_lanes(usual: Algorithm, settings: Settings) -> Algorithm:
-    """`holdem` can also be sampled a hand at a time, with the settings that lanes lack."""
-    lacking = settings.precision == 64 or not settings.alternating
-    return resolve("es(linear=true)", None) if usual.family == LANE_SAMPLING and lacking else usual
-
-
 def _check_quick(
     algorithm: Algorithm,
     settings: Settings,
@@ -218,8 +209,9 @@ def _check_quick(
         "an initial strategy": initial is not None,
         "an abstraction": abstraction is not None,
     }
-    for what in (what for what, is_wanted in wanted.items() if is_wanted):
-        raise CounterplayError(f"--quick cannot be combined with {what}.")
+    for what, is_wanted in wanted.items():
+        if is_wanted:
+            raise CounterplayError(f"--quick cannot be combined with {what}.")
 
 
 def run_of(solver: Solver) -> Run:

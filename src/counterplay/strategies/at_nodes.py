@@ -34,12 +34,12 @@ def values_at(node: Node, strategy: Strategy) -> list[float | None]:
 
 
 def played_on(
-    node: Node, strategy: Strategy, seat: int, luck: random.Random
+    node: Node, strategy: Strategy, seat: int, rng: random.Random
 ) -> tuple[Node, list[int]]:
     """Where chance and the others get to before `seat` has a turn, and their choices."""
     choices: list[int] = []
     while node.payoffs is None and node.player != seat:
-        choices += luck.choices(
+        choices += rng.choices(
             range(len(node.labels)), node.probabilities or row_at(node, strategy)
         )
         node = child_at(node, choices[-1])

@@ -35,13 +35,13 @@ def drill_view(drill: Drill, turn: DrillTurn) -> dict[str, Any]:
     if not all(abs(figure) < 1e300 for figure in asdict(score).values()):
         raise CounterplayError("That is no score.")
     score.idle = 0
-    luck = random.Random()
+    rng = random.Random()
     grade = None
     if turn.path is None:
-        path = _deal_with_a_choice(drill, turn.seat, luck, score)
+        path = _deal_with_a_choice(drill, turn.seat, rng, score)
     else:
         path, grade = drill.take(turn.path, turn.move)
-        path = drill.play_on(path, turn.seat, luck)
+        path = drill.play_on(path, turn.seat, rng)
         score.charge(grade)
     scene = drill.scene(path, turn.seat)
     if scene.payoff is not None:
@@ -60,10 +60,10 @@ def drill_view(drill: Drill, turn: DrillTurn) -> dict[str, Any]:
     }
 
 
-def _deal_with_a_choice(drill: Drill, seat: int, luck: random.Random, score: Score) -> list[int]:
+def _deal_with_a_choice(drill: Drill, seat: int, rng: random.Random, score: Score) -> list[int]:
     """Hands that end before the player's turn are not shown, but they count."""
     for _ in range(_MOST_DEALS_IN_VAIN):
-        path = drill.play_on(drill.deal(luck), seat, luck)
+        path = drill.play_on(drill.deal(rng), seat, rng)
         if (payoff := drill.scene(path, seat).payoff) is None:
             return path
         score.add(payoff, [])

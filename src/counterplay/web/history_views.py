@@ -1,13 +1,11 @@
 """What the page shows of a history of any game."""
 
-import random
 from typing import Any
 
 from counterplay.errors import CounterplayError
 from counterplay.play.drills.drill import NO_SUCH_HISTORY
-from counterplay.play.study_tables import spot_position
-from counterplay.strategies.at_nodes import played_on, row_at, values_at
-from counterplay.strategies.stepping import Node, child_at, name_at, root, view_at
+from counterplay.strategies.at_nodes import row_at, values_at
+from counterplay.strategies.stepping import Node, child_at, name_at, root
 from counterplay.strategies.strategy import Strategy
 from counterplay.text import shorten
 
@@ -48,14 +46,3 @@ def node_view(average: Strategy, path: list[int]) -> dict[str, Any]:
             for label, share, value in options
         ]
     }
-
-
-def turn_view(average: Strategy, seat: int, path: list[int]) -> dict[str, Any]:
-    """Play on to the next turn of `seat`, and tell only what they may see."""
-    node, choices = played_on(_walked(average, path)[0], average, seat, random.Random())
-    view = node_view(average, [*path, *choices])
-    if average.game.form.spot and node.player is not None:
-        view["table"] = spot_position(average, view["sees"].partition(" ")[2]).facts()
-    return {key: part for key, part in view.items() if key != "trail"} | (
-        {"sees": shorten(view_at(node, seat), 2000)} if node.payoffs else {}
-    )

@@ -153,8 +153,9 @@ class PageState:
         """Once all have reached their targets, they go on past them."""
         for run in self.runs.values():
             run.held = False
-        for run in self.runs.values() if all(run.finished for run in self.runs.values()) else ():
-            run.stops_at_target = False
+        if all(run.finished for run in self.runs.values()):
+            for run in self.runs.values():
+                run.stops_at_target = False
         self.controls.playing = True
 
     def start_latest(self) -> None:

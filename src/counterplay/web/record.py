@@ -137,7 +137,7 @@ class Record:
             "seated": run.game.form.seated is not None,
             "whole_hands": isinstance(run.game, Holdem),
             "locked": run.engine.locks is not None,
-            "name": run.algorithm.name + ", locked" * (run.engine.locks is not None),
+            "name": run.algorithm.name + ("" if run.engine.locks is None else ", locked"),
             "units": shown_units(run.game),
             "gain": points[-1].first_street_gain if points else None,
             "payoff_unit": unit_of(run.game),

@@ -64,8 +64,9 @@ def compare(
     if as_json:
         documents = list(map(_document, found))
         print_json(documents[0] if len(found) == 1 else {"games": documents})
-    for each in () if as_json else found:
-        _print_summary(each)
+    if not as_json:
+        for each in found:
+            _print_summary(each)
     written = found[0] if len(found) == 1 else found
     if csv is not None:
         written.to_csv(csv)

@@ -38,8 +38,9 @@ def info(
     print_table(
         (key.replace("_", " ").capitalize(), _fact(key, fact)) for key, fact in facts.items()
     )
-    for line in ["", title, *lines] if lines else []:
-        print_line(line)
+    if lines:
+        for line in ["", title, *lines]:
+            print_line(line)
     print_notes(notes)
 
 

@@ -16,7 +16,7 @@ from counterplay.writing import check_writable
 
 def lock(
     run: o.RunFile,
-    sayings: Annotated[
+    phrases: Annotated[
         list[str],
         Argument(
             metavar="PLAY...",
@@ -45,7 +45,7 @@ def lock(
         check_writable(to, (".csv",))
     with showing_progress() as progress:
         free = open_result(run)
-        rows = lock_as(free, *sayings)
+        rows = lock_as(free, *phrases)
         if to is not None:
             cells = (
                 {"player": seat, "information_set": name, "action": action, "probability": share}
@@ -58,11 +58,11 @@ def lock(
             arguments["target"] = free.target
         locked = drive(solver_with(free, rows, threads), arguments, progress)
         exit_if_interrupted(locked)
-        shares = [shares_said(result.strategy, sayings) for result in (free, locked)]
+        shares = [shares_said(result.strategy, phrases) for result in (free, locked)]
     cost = cost_between(locked, free, set(map(free.game.traits.player_names.index, rows)))
     plays = [
-        {"play": saying, "before": before, "after": after}
-        for saying, before, after in zip(sayings, *shares, strict=True)
+        {"play": phrase, "before": before, "after": after}
+        for phrase, before, after in zip(phrases, *shares, strict=True)
     ]
     if as_json:
         return print_json(asdict(cost) | {"plays": plays})

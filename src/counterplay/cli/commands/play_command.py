@@ -40,11 +40,11 @@ def play(
     game: o.OwnGame = None,
 ) -> None:
     """Play against a saved run, and have each choice graded. Ctrl-D or Ctrl-C ends it."""
-    luck = random.Random(seed)
+    rng = random.Random(seed)
     if acpc is not None:
         if player is not None or line or big_blind is not None:
             raise CounterplayError("With --acpc, the dealer gives the seats, lines and blinds.")
-        return _play_at_dealer(run, acpc, resolve, game, luck)
+        return _play_at_dealer(run, acpc, resolve, game, rng)
 
     from counterplay.play.drills.choosing import open_drill
     from counterplay.play.drills.drill import Score
@@ -57,7 +57,7 @@ def play(
     with suppress(EOFError, KeyboardInterrupt):
         for seat in cycle(drill.seats if player is None else [_seat_of(drill, player)]):
             print_line(f"Game {score.games + 1}. You are {drill.names[seat]}.")
-            end, grades = _play_one(drill, seat, luck, big_blind)
+            end, grades = _play_one(drill, seat, rng, big_blind)
             score.add(end.payoff or 0.0, grades)
             so_far = f"{number(score.won)} after {counted(score.games, 'game')}"
             print_line(f"You get {number(end.payoff)}{unit}. Score: {so_far}.")
@@ -80,14 +80,14 @@ def _seat_of(drill: "Drill", typed: str) -> int:
 
 
 def _play_one(
-    drill: "Drill", seat: int, luck: random.Random, big_blind: float | None
+    drill: "Drill", seat: int, rng: random.Random, big_blind: float | None
 ) -> tuple["Scene", list["Grade"]]:
     grades: list[Grade] = []
     with showing_progress():
-        path = drill.deal(luck)
+        path = drill.deal(rng)
     while True:
         with showing_progress():
-            path = drill.play_on(path, seat, luck)
+            path = drill.play_on(path, seat, rng)
             scene = drill.scene(path, seat)
         print_scene(scene, drill.names, seat)
         if scene.payoff is not None:
@@ -108,7 +108,7 @@ def _ask(drill: "Drill", path: list[int], scene: "Scene") -> tuple[list[int], "G
 
 
 def _play_at_dealer(
-    run: Path, dealer: str, resolve: bool, game: str | None, luck: random.Random
+    run: Path, dealer: str, resolve: bool, game: str | None, rng: random.Random
 ) -> None:
     from counterplay.play.bots.acpc_client import dealer_address, play_match
     from counterplay.play.bots.holdem_bot import HoldemBot
@@ -118,7 +118,7 @@ def _play_at_dealer(
     try:
         with showing_progress():
             bot = HoldemBot(run, resolve=resolve, game=game)
-            won.extend(play_match(bot, address, luck))
+            won.extend(play_match(bot, address, rng))
     finally:
         if won:
             total = f"{number(sum(won), 6)} big blinds in {counted(len(won), 'hand')}"

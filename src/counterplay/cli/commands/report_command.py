@@ -41,7 +41,8 @@ def report(
         if game is not None:
             raise CounterplayError("A batch's runs hold their spots, so it takes no --game.")
         return _report_on_flops(run, line or "", of_batch, to, as_json)
-    for name in [*of_batch, *["json"] * as_json]:
+    if of_batch or as_json:
+        name = next(iter(of_batch), "json")
         raise CounterplayError(f"--{name} is for the folder of a batch, and {run} is not one.")
 
     from counterplay.runs.run_file import open_run

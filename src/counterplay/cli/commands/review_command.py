@@ -82,21 +82,22 @@ def _print_summary(found: "Review", top: int) -> None:
         print_line("These may be mistakes too, but the run fits them too loosely to say:")
     for row in doubtful[:top]:
         _print_decision(row)
-    for by in ("street", "position") if found.decisions else ():
-        print_line()
-        rows = (
-            (
-                r[by],
-                r["decisions"],
-                f"{r['loss']:.2f}",
-                r["mistakes"],
-                f"{r['loss_in_mistakes']:.2f}",
+    if found.decisions:
+        for by in ("street", "position"):
+            print_line()
+            rows = (
+                (
+                    r[by],
+                    r["decisions"],
+                    f"{r['loss']:.2f}",
+                    r["mistakes"],
+                    f"{r['loss_in_mistakes']:.2f}",
+                )
+                for r in found.totals(by)
             )
-            for r in found.totals(by)
-        )
-        print_table(
-            rows, (by.capitalize(), "Decisions", "Loss (bb)", "Mistakes", "Their loss (bb)")
-        )
+            print_table(
+                rows, (by.capitalize(), "Decisions", "Loss (bb)", "Mistakes", "Their loss (bb)")
+            )
     if found.skipped:
         print_line()
         print_line(f"Left out, in whole or in part: {len(found.skipped):,}")

@@ -101,10 +101,13 @@ class GpuWalker:
     def run(self, tables: RangeTables, jobs: Records, totals: Floats) -> None:
         """Jobs that do not learn add their players' values to `totals`."""
         for job in jobs:
-            for me in (player for player in (0, 1) if job["players"] >> player & 1):
-                self._sweep(tables, job, me)
-                if job["mode"] != LEARN:
-                    totals[me] += self._device.fetch(self._streets[0].values[me]).sum(dtype=float)
+            for me in (0, 1):
+                if job["players"] >> me & 1:
+                    self._sweep(tables, job, me)
+                    if job["mode"] != LEARN:
+                        totals[me] += self._device.fetch(self._streets[0].values[me]).sum(
+                            dtype=float
+                        )
         self._device.fetch(self._streets[0].values[0])  # so that the time is counted here
 
     def _sweep(self, tables: RangeTables, job: Job, me: int) -> None:

@@ -68,8 +68,9 @@ class Steps:
             if self._up:
                 self._emit(CHOOSE if player == me else ADD, out, player, row, actions, free)
         elif isinstance(node, Deal):
-            for player in (0, 1) if self._down else ():
-                self._emit(DEAL, reach[player], player, self._deals)
+            if self._down:
+                for player in (0, 1):
+                    self._emit(DEAL, reach[player], player, self._deals)
             if self._up:
                 self._emit(COLLECT, out, row=self._deals)
             self._deals += 1

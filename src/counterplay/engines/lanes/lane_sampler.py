@@ -11,7 +11,7 @@ from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError
 from counterplay.jit.arrays import aligned_zeros
 from counterplay.jit.kernels import Floats, Integers, Singles
-from counterplay.jit.threads import Crew
+from counterplay.jit.threads import ThreadPool
 from counterplay.model.evaluator import Estimator, Evaluation
 from counterplay.model.form import Form
 from counterplay.model.infosets import Infosets
@@ -40,8 +40,9 @@ def _check(task: Task[Form]) -> None:
         "a minimiser": task.sampling.rule,
         "simultaneous updates": not task.settings.alternating,
     }
-    for what in (what for what, is_wanted in wanted.items() if is_wanted):
-        raise CounterplayError(f"Lanes cannot be combined with {what}. Use es or as.")
+    for what, is_wanted in wanted.items():
+        if is_wanted:
+            raise CounterplayError(f"Lanes cannot be combined with {what}. Use es or as.")
 
 
 class LaneSampler(Engine):
@@ -88,7 +89,7 @@ class LaneSampler(Engine):
         self._learn(self.walks[0], 0, 0, 0)  # compile now, so that it counts as set-up
 
     def use_threads(self, threads: int) -> bool:
-        self._crew = Crew(threads)
+        self._pool = ThreadPool(threads)
         self.walks = [self.game.new_walk(self.tables, self.game.dealer()) for _ in range(threads)]
         for walk in self.walks:
             for name in ("epsilon", "tau", "beta"):
@@ -115,7 +116,7 @@ class LaneSampler(Engine):
                     np.linspace(first, first + expected, len(self.walks) + 1).astype(int).tolist()
                 )
                 shares = zip(self.walks, ends, ends[1:], strict=False)
-                self._crew.run([partial(self._learn, *share, 2**61) for share in shares])
+                self._pool.run([partial(self._learn, *share, 2**61) for share in shares])
                 self.iterations = ends[-1]
             self.nodes += sum(int(walk.state["nodes"][0]) for walk in self.walks)
             self.hands = self.iterations * self.game.tree.seats
@@ -123,10 +124,10 @@ class LaneSampler(Engine):
                 walk.state["nodes"] = 0
 
     def _learn(self, walk: LaneWalk, first: int, last: int, nodes: int) -> int:
-        return learn(self.game.with_own_cashier(walk), self._lessons, first, last, nodes)
+        return learn(self.game.with_own_payouts(walk), self._lessons, first, last, nodes)
 
     def estimate(self, estimator: Estimator, deals: int) -> Evaluation:
-        return estimate_gains(self.game, self.tables.sums, self.tables.locked, deals, 0, self._crew)
+        return estimate_gains(self.game, self.tables.sums, self.tables.locked, deals, 0, self._pool)
 
     def infosets(self) -> Infosets:
         return self._infosets

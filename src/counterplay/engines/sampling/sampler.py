@@ -31,7 +31,7 @@ from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError, TooLargeError
 from counterplay.jit.arrays import with_room
 from counterplay.jit.kernels import Floats, Integers
-from counterplay.jit.threads import Crew
+from counterplay.jit.threads import ThreadPool
 from counterplay.model.evaluator import Evaluation, Evaluator
 from counterplay.model.form import Form
 from counterplay.model.infosets import Infosets
@@ -78,7 +78,7 @@ class Sampler(Engine):
         self.alternating = task.settings.alternating
         self._seed = int(np.random.SeedSequence(task.settings.seed).generate_state(1, np.uint64)[0])
         self._shadow: FullTraversal | None = None
-        self._crew = Crew(threads)
+        self._pool = ThreadPool(threads)
 
         self._rule = task.sampling.rule
         table = np.zeros((source.capacity, _columns(task)))
@@ -176,7 +176,7 @@ class Sampler(Engine):
             room = nodes - self.nodes
             expected = min(room, left * (self.nodes + 1) / (self.iterations + 1))
             busy = any(map(_busy, self.walks[1:]))
-            alone = self._crew.size == 1 or (expected < _NODES_WORTH_THREADS and not busy)
+            alone = self._pool.size == 1 or (expected < _NODES_WORTH_THREADS and not busy)
             self._share(self.walks[: 1 if alone else len(self.walks)], left, room)
             self._check_rule()
             halted = {n: walk for n, walk in enumerate(self.walks) if walk.state["halted"][0]}
@@ -206,7 +206,7 @@ class Sampler(Engine):
             if count > 0:
                 jobs.append(partial(sample, self.source.view(thread), walks[thread], count, limit))
         before = [(walk.state["nodes"].item(), walk.state["hands"].item()) for walk in walks]
-        self._crew.run(jobs)
+        self._pool.run(jobs)
         for walk, (nodes_before, hands_before) in zip(walks, before, strict=True):
             state = walk.state[0]
             self.iterations += int(state["finished"])

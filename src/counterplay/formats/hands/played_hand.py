@@ -78,7 +78,8 @@ def replayed(history: Any, name: str, source: str, players: Sequence[str]) -> Pl
             case ["d", "dh", player, cards] | [player, "sm", cards] if player in numbers:
                 if "?" not in cards and len(cards) == 4:
                     holes[numbers.index(player)] = parse_cards(cards)
-                    dealt_to += [numbers.index(player)] * (words[0] == "d")
+                    if words[0] == "d":
+                        dealt_to.append(numbers.index(player))
             case [player, "sm"]:
                 pass
             case [player, "f" | "cc"] | [player, "cbr", _] if player in numbers:

@@ -105,7 +105,7 @@ class GraphInfosets(Infosets):
             return None
         subsets = self.automaton.subsets
         links = self.automaton.links
-        luck = np.random.PCG64(0)
+        rng = np.random.PCG64(0)
         subset = 1 + np.arange(self.players)
         cell = np.array(self.first_cell[:-1])
         found = []
@@ -116,7 +116,7 @@ class GraphInfosets(Infosets):
             count = here["end"] - here["first"]
             found.append((cell[acts], here["width"][acts], np.full(acts.sum(), share)))
             parent = np.repeat(np.arange(len(subset)), count)
-            kept = np.argsort(luck.random_raw(len(parent)))[:_PER_DEPTH]
+            kept = np.argsort(rng.random_raw(len(parent)))[:_PER_DEPTH]
             share *= len(parent) / max(len(kept), 1)
             link = links[(here["end"] - count.cumsum())[parent[kept]] + kept]
             subset = link["target"]

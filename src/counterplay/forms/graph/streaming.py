@@ -22,7 +22,7 @@ from counterplay.forms.graph.graph_walk import (
 )
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.jit.resources import check_room, cores
-from counterplay.jit.threads import Crew
+from counterplay.jit.threads import ThreadPool
 from counterplay.model.evaluator import Evaluation, Evaluator, evaluation_of
 from counterplay.model.locks import BANNED, Locks
 from counterplay.model.treeplex import Treeplex
@@ -119,9 +119,9 @@ class Streamed(Evaluator):
         states, stacks = start_of_walk(self._infosets, len(by_thread))
         stretch = partial(walk_on, course, self._infosets.automaton, reach, players)
         jobs = [partial(stretch, *own) for own in zip(by_thread, states, stacks, strict=True)]
-        crew = Crew(len(jobs))
+        pool = ThreadPool(len(jobs))
         while True:
-            crew.run(jobs)
+            pool.run(jobs)
             if (states["depth"] < 0).all():
                 return
             if progress.overdue():

@@ -74,9 +74,9 @@ class VariantSearch:
 
     def plays(self, variants: Mapping[Difference, list[int]], most_steps: int) -> Iterator[Played]:
         """Play the variants on these edges, and on from those that are novel."""
-        luck = random.Random(0)
+        rng = random.Random(0)
         untried: dict[Cause, list[int]] = {
-            kind: luck.sample(edges, len(edges)) for kind, edges in variants.items()
+            kind: rng.sample(edges, len(edges)) for kind, edges in variants.items()
         }
         self._waiting.update({kind: [] for kind in untried})
         while self._steps_spent.total() < most_steps:

@@ -45,9 +45,10 @@ def play_public(table: Table, tree: PublicTree) -> tuple[float, float]:
 def _following(chance: Chance, board: int, held: Held) -> tuple[dict[str, Floats], Floats]:
     """The odds of each next board with these hands, and the boards' shares of their sum."""
     odds = {"": chance.odds(0)} if board < 0 else {}
-    for card, child in chance.children[board].items() if board >= 0 else ():
-        first, second = chance.boards[child].origins
-        odds[card] = chance.odds(child) * np.outer(first == held[0], second == held[1])
+    if board >= 0:
+        for card, child in chance.children[board].items():
+            first, second = chance.boards[child].origins
+            odds[card] = chance.odds(child) * np.outer(first == held[0], second == held[1])
     totals = np.array([matrix.sum() for matrix in odds.values()])
     return odds, totals / totals.sum()
 

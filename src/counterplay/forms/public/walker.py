@@ -25,7 +25,7 @@ from counterplay.forms.public.tape_layout import ONES, RESULT, Layout
 from counterplay.forms.public.terminals import BATCH_VECTORS, WORK_VECTORS
 from counterplay.jit.arrays import aligned_zeros
 from counterplay.jit.kernels import Floats, Integers, Records
-from counterplay.jit.threads import Crew
+from counterplay.jit.threads import ThreadPool
 
 _CELLS_FOR_A_THREAD = 50_000
 _CELLS_AT_ONCE = 8_000_000  # between two returns to Python, which alone hears Ctrl-C
@@ -52,7 +52,7 @@ class Walker:
         boards = padding.boards
         self.padding = padding
         self.dtype = padding.dtype
-        self._crew = Crew(threads)
+        self._pool = ThreadPool(threads)
         cut_for = threads if padding.held.all() else 1  # all who share the boards must cut alike
         self.layout = layout = Layout(betting, chance, boards, 64 // self.dtype.itemsize, cut_for)
         origins = [own for board in chance.boards for own in board.origins]
@@ -91,13 +91,13 @@ class Walker:
                 aligned_zeros(work_vectors * layout.lanes, self.dtype),
                 np.empty((layout.depth + layout.tape["trees"].max() + 8, 2), np.int64),
             )
-            for thread in range(self._crew.size)
+            for thread in range(self._pool.size)
         ]
 
     def sibling(self) -> "Walker":
         """The same, with scratch and threads of its own."""
         other = copy.copy(self)
-        other._crew = Crew(self._crew.size)
+        other._pool = ThreadPool(self._pool.size)
         other._make_room()
         return other
 
@@ -131,7 +131,7 @@ class Walker:
             finally:
                 leaving.append(space)
 
-        self._crew.run(
+        self._pool.run(
             [partial(take_turns, s) for s in self._spaces[: max(len(schedule.units), 1)]]
         )
         if clock[TAKEN] < end:

@@ -165,7 +165,7 @@ class SolvedPart(NamedTuple):
     def name(self, folder: str) -> str:
         """Name the folder, so that a part cannot pass for the whole."""
         part = f" (only {len(self.items):,} of {self.asked:,} flops are solved)"
-        return folder + part * (len(self.items) < self.asked)
+        return folder + part if len(self.items) < self.asked else folder
 
 
 def solved_part(folder: Path) -> SolvedPart:

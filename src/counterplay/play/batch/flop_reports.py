@@ -192,10 +192,11 @@ def _grouped(boards: list[BatchBoard], by: str, hands: str) -> Iterator[tuple[st
     groups: dict[str, tuple[list[BatchBoard], str]] = {}
     if by == "class":
         groups = {name: (boards, name) for name in CLASSES}
-    for kinds, kind_of in [] if by == "class" else _groupings(by):
-        groups |= {kind: ([], hands) for kind in kinds}
-        for board in boards:
-            groups.setdefault(kind_of(board), ([], hands))[0].append(board)
+    if by != "class":
+        for kinds, kind_of in _groupings(by):
+            groups |= {kind: ([], hands) for kind in kinds}
+            for board in boards:
+                groups.setdefault(kind_of(board), ([], hands))[0].append(board)
     whole = sum(weight for weight, _ in _weighted(boards, hands))
     for name, (members, picked) in (groups | {"all": (boards, hands)}).items():
         if parts := list(_weighted(members, picked)):

@@ -29,7 +29,7 @@ def dealer_address(text: str) -> tuple[str, int]:
     return match[1], int(match[2])
 
 
-def play_match(bot: HoldemBot, address: tuple[str, int], luck: random.Random) -> Iterator[float]:
+def play_match(bot: HoldemBot, address: tuple[str, int], rng: random.Random) -> Iterator[float]:
     """Give the big blinds won in each hand, until the dealer ends the match between two hands."""
     name = "{}:{}".format(*address)
     hands = 0
@@ -46,7 +46,7 @@ def play_match(bot: HoldemBot, address: tuple[str, int], luck: random.Random) ->
                     progress.report(f"Playing at {name}: {counted(hands, 'hand')}")
                     yield _winnings(message)
                 elif message.line.state.player == message.seat:
-                    connection.sendall(f"{text}:{_move(bot, message, luck)}\r\n".encode())
+                    connection.sendall(f"{text}:{_move(bot, message, rng)}\r\n".encode())
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise CounterplayError(
@@ -74,10 +74,10 @@ def _understood(text: str, bot: HoldemBot, dealer: str) -> DealerMessage:
         ) from None
 
 
-def _move(bot: HoldemBot, message: DealerMessage, luck: random.Random) -> str:
+def _move(bot: HoldemBot, message: DealerMessage, rng: random.Random) -> str:
     line = message.line
     play = bot.play_after(line)
-    (label,) = luck.choices(list(play), [row[message.hands[message.seat]] for row in play.values()])
+    (label,) = rng.choices(list(play), [row[message.hands[message.seat]] for row in play.values()])
     return word_for(line, line.notation.checked_action(line.state, label))
 
 

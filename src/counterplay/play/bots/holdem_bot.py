@@ -51,7 +51,7 @@ class HoldemBot(SelfContainedBot):
             raise CounterplayError("Only a run of holdem or a baseline can be re-solved.")
         self.notation: PokerNotation = PokerNotation(seating.rules)
         self._seconds: float | None = float(seconds) if resolve else None
-        self._luck: random.Random = random.Random(seed)
+        self._rng: random.Random = random.Random(seed)
         self._start()
         if resolve:  # compile now, and not in a decision's time
             line = HandLine(self.notation).read("c x 2c3c4c x x 5c x x 6c")
@@ -91,7 +91,7 @@ class HoldemBot(SelfContainedBot):
     def move(self, hand: str, line: str = "", board: str = "") -> str:
         """Draw an action from `strategy`: `"f"`, `"x"`, `"c"`, or a total like `"r900"`."""
         play = self.strategy(hand, line, board)
-        return self._luck.choices(list(play), list(play.values()))[0]
+        return self._rng.choices(list(play), list(play.values()))[0]
 
     def __call__(self, state: PublicState) -> dict[str, Floats]:
         """Answer for all 1,326 hands, as a function that is a bot does."""

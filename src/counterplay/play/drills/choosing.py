@@ -81,12 +81,12 @@ class _BatchDrill(Drill):
             raise CounterplayError("The spots of this batch differ in their seats or big blinds.")
         return drill
 
-    def deal(self, luck: random.Random) -> Path:
-        item = luck.choices(range(len(self._weights)), self._weights)
-        return [*item, *self._of(item).deal(luck)]
+    def deal(self, rng: random.Random) -> Path:
+        item = rng.choices(range(len(self._weights)), self._weights)
+        return [*item, *self._of(item).deal(rng)]
 
-    def play_on(self, path: Path, seat: int, luck: random.Random) -> Path:
-        return [*path[:1], *self._of(path).play_on(path[1:], seat, luck)]
+    def play_on(self, path: Path, seat: int, rng: random.Random) -> Path:
+        return [*path[:1], *self._of(path).play_on(path[1:], seat, rng)]
 
     def scene(self, path: Path, seat: int) -> Scene:
         return self._of(path).scene(path[1:], seat)

@@ -64,11 +64,11 @@ class Drill(ABC):
     unit: str | None = None  # of payoffs, where they are not the chips on the table
 
     @abstractmethod
-    def deal(self, luck: random.Random) -> Path:
+    def deal(self, rng: random.Random) -> Path:
         """Begin a game."""
 
     @abstractmethod
-    def play_on(self, path: Path, seat: int, luck: random.Random) -> Path:
+    def play_on(self, path: Path, seat: int, rng: random.Random) -> Path:
         """Let chance and the others move, up to the next turn of `seat` or to the end."""
 
     @abstractmethod

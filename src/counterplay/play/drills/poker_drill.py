@@ -63,15 +63,18 @@ class PokerDrill(Drill):
         """List the actions on offer; none at the end."""
         return [] if is_over(line.state) else list(self._play(line))
 
-    def deal(self, luck: random.Random) -> Path:
+    def deal(self, rng: random.Random) -> Path:
         known = self._start.cards
         cumulative = (self._ranges() * ~HOLDS[known].any(axis=0)).cumsum(axis=1)
-        for _ in range(_MOST_TRIES if cumulative[:, -1].all() else 0):
-            hands = [int(own.searchsorted(luck.random() * own[-1], "right")) for own in cumulative]
-            out = {*known, *HANDS[hands].ravel().tolist()}
-            if len(out) == len(known) + 2 * len(hands):
-                deck = [card for card in range(52) if card not in out]
-                return [*hands, *known, *luck.sample(deck, 5 - len(known))]
+        if cumulative[:, -1].all():
+            for _ in range(_MOST_TRIES):
+                hands = [
+                    int(own.searchsorted(rng.random() * own[-1], "right")) for own in cumulative
+                ]
+                out = {*known, *HANDS[hands].ravel().tolist()}
+                if len(out) == len(known) + 2 * len(hands):
+                    deck = [card for card in range(52) if card not in out]
+                    return [*hands, *known, *rng.sample(deck, 5 - len(known))]
         raise CounterplayError(f"No hands come to {self._start.text or 'the start'}.")
 
     def _follow(self, path: Path) -> tuple[list[int], HandLine]:
@@ -92,14 +95,14 @@ class PokerDrill(Drill):
             line.take(action)
         return hands, line
 
-    def play_on(self, path: Path, seat: int, luck: random.Random) -> Path:
+    def play_on(self, path: Path, seat: int, rng: random.Random) -> Path:
         hands, line = self._follow(path)
         before = len(line.actions)
         while options := self._options(line):
             if line.state.player != seat:
                 play = self._play(line)
                 shares = [row[hands[line.state.player]] for row in play.values()]
-                options = luck.choices(list(play), shares if any(shares) else None)
+                options = rng.choices(list(play), shares if any(shares) else None)
             elif len(options) > 1 or self.any_bet:
                 break
             line.take(self._notation.checked_action(line.state, options[0]))

@@ -39,11 +39,11 @@ class RulesDrill(Drill):
             node = child_at(node, choice)
         return node
 
-    def deal(self, luck: random.Random) -> Path:
+    def deal(self, rng: random.Random) -> Path:
         return []
 
-    def play_on(self, path: Path, seat: int, luck: random.Random) -> Path:
-        return [*path, *played_on(self._node(path), self._strategy, seat, luck)[1]]
+    def play_on(self, path: Path, seat: int, rng: random.Random) -> Path:
+        return [*path, *played_on(self._node(path), self._strategy, seat, rng)[1]]
 
     def scene(self, path: Path, seat: int) -> Scene:
         node = self._node(path)

@@ -133,11 +133,12 @@ class PreflopRun:
     def _shorter_or_deeper(self, real: BettingRules, state: HandState, extra: int) -> list[str]:
         """Name the seats that are still in, and can play for another amount than in the run."""
         gaps = []
-        for seat in (seat for seat in seats_in_hand(state) if seat >= extra):
-            own = _between(real, seat, state.player)
-            there = _between(self._rules, seat - extra, state.player - extra)
-            if seat != state.player and _ratio(own, there) > _NOTABLE:
-                gaps.append(_stack_gap(self.form.menus.names[seat - extra], own, there))
+        for seat in seats_in_hand(state):
+            if seat >= extra:
+                own = _between(real, seat, state.player)
+                there = _between(self._rules, seat - extra, state.player - extra)
+                if seat != state.player and _ratio(own, there) > _NOTABLE:
+                    gaps.append(_stack_gap(self.form.menus.names[seat - extra], own, there))
         return gaps
 
     def _tournament_gaps(self, real: BettingRules) -> tuple[list[str], bool]:

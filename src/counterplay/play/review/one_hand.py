@@ -170,7 +170,9 @@ class HandReviewer:
             values["f"] = 0.0
         pot = (line.rules.pot + sum(state.put_in)) / line.rules.big_blind
         is_stray = state.street != PREFLOP and self._is_stray(hand)
-        doubts = [_SUPPOSED] * self._supposed + [_STRAY] * is_stray
+        doubts = [_SUPPOSED] if self._supposed else []
+        if is_stray:
+            doubts.append(_STRAY)
         error = advice.errors.item(hand) + _ERROR_OF_A_SUPPOSITION * pot * bool(doubts)
         graded = grade(graded_as, strategy, values, error=error)
         if graded.loss is None:

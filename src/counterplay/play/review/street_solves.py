@@ -90,12 +90,13 @@ def _real_bets(spec: dict[str, Any], moves: list[str]) -> dict[str, list[str]]:
     node = form_of(rebuilt(spec | {"add": added})).root
     for count, move in enumerate(moves[: max(bets, default=-1) + 1]):
         assert isinstance(node, Choice)
-        for label in node.actions if count in bets else ():
-            near = (
-                label[0] in "br"
-                and 1 / _SAME_SIZE < float(label[1:]) / float(move[1:]) < _SAME_SIZE
-            )
-            removed += [" ".join([*moves[:count], label])] if near and label != move else []
+        if count in bets:
+            for label in node.actions:
+                near = (
+                    label[0] in "br"
+                    and 1 / _SAME_SIZE < float(label[1:]) / float(move[1:]) < _SAME_SIZE
+                )
+                removed += [" ".join([*moves[:count], label])] if near and label != move else []
         node = node.actions[move]
     return {"add": added, "remove": removed}
 

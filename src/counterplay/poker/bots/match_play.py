@@ -1,9 +1,9 @@
 """Play deals of a *hero* against a *target* bot, once from each seat.
 
 The hero's side keeps the target's range by Bayes' rule, and a showdown counts at its mean over
-that range. Then the *luck* is taken off, as in AIVAT (Burch, Schmid, Moravčík, Morrill and Bowling,
+that range. Then *noise* is taken off, as in AIVAT (Burch, Schmid, Moravčík, Morrill and Bowling,
 2018): at each move of the target and each card, what the hand was worth afterwards, less what it
-was expected to be. Luck is 0 on average however roughly worth is judged, so nothing is biased.
+was expected to be. Noise is 0 on average however roughly worth is judged, so nothing is biased.
 Here a hand is judged as if it were then checked down.
 """
 
@@ -42,7 +42,7 @@ from counterplay.poker.hand_state import (
     is_over,
 )
 
-# Equities on the flop take a thousand rivers. Below this share of the stacks, luck there stays in.
+# Equities on the flop take a thousand rivers. Below this share of the stacks, noise there stays in.
 _STAKE_WORTH_A_FLOP = 0.1
 DEAL = record(hands=(np.int64, 2), boards=(np.int64, 4), random=np.uint64, known=np.int64)
 DealtCards = Record  # DEAL
@@ -85,14 +85,14 @@ def move(hero: Hero, target: Bot, match: MatchState, deal: DealtCards, state: Ha
 
 @kernel
 def play_deals(hero: Hero, target: Bot, match: MatchState, deals: Records, won: Floats) -> None:
-    """Play each deal from both seats, with the same luck, and put the winnings in `won`."""
+    """Play each deal from both seats, with the same draws, and put the winnings in `won`."""
     for number in range(len(deals)):
         deal = deals[number]
-        luck = deals[number].random
+        seed = deals[number].random
         for street in range(4):
             match.public.boards[street] = deal.boards[street]
         for seat in range(2):
-            deal.random = luck
+            deal.random = seed
             won[number, seat] = play_hand(hero, target, match, deal, seat)
 
 
@@ -102,7 +102,7 @@ def play_hand(hero: Hero, target: Bot, match: MatchState, deal: DealtCards, seat
     rules = match.public.rules
     target_range = match.target_range
     state = first_state(rules)
-    luck = 0.0
+    noise = 0.0
     match.public.moves[0] = 0
     for hand in range(len(HANDS)):
         target_range[hand] = (
@@ -116,22 +116,22 @@ def play_hand(hero: Hero, target: Bot, match: MatchState, deal: DealtCards, seat
             row = drawn_row(target, match, deal, state)
             action = match.answer.actions[row]
             if street == PREFLOP or has_equities(hero, match, street, state):
-                luck += luck_of_move(hero, match, deal, state, row)
+                noise += noise_of_move(hero, match, deal, state, row)
             for hand in range(len(HANDS)):
                 target_range[hand] *= match.answer.probabilities[row, hand]
         if action == FOLD:
-            return heads_up_stake(rules, state) * (-1 if state.player == seat else 1) - luck
+            return heads_up_stake(rules, state) * (-1 if state.player == seat else 1) - noise
         push(match.public, action)
         state = after(rules, state, action)
 
         stake = heads_up_stake(rules, state)
         known = has_equities(hero, match, street, state)
         if is_over(state):
-            return stake * mean_net_wins(match, deal, street if known else RIVER, seat) - luck
+            return stake * mean_net_wins(match, deal, street if known else RIVER, seat) - noise
         if known and state.street > street:
             later = state.street if has_equities(hero, match, state.street, state) else TURN
             before = mean_net_wins(match, deal, street, seat)
-            luck += stake * (mean_net_wins(match, deal, later, seat) - before)
+            noise += stake * (mean_net_wins(match, deal, later, seat) - before)
 
 
 @inline
@@ -153,7 +153,7 @@ def mean_net_wins(match: MatchState, deal: DealtCards, street: int, seat: int) -
 
 
 @inline
-def luck_of_move(
+def noise_of_move(
     hero: Hero, match: MatchState, deal: DealtCards, state: HandState, drawn: int
 ) -> float:
     """Give the hero's worth after the target's drawn row, less its mean over all the rows."""

@@ -48,11 +48,6 @@ class BucketInfosets(PublicInfosets):
         super().__init__(betting, Rounds(buckets))
         self._buckets = buckets
 
-    def find(self, player: int, name: str) -> int | None:
-        """A bucket may be asked for by its bare number too."""
-        found = super().find(player, name)
-        return super().find(player, self._buckets.prefix + name) if found is None else found
-
     def average_of(self, sums: np.ndarray) -> np.ndarray:
         for street in range(FLOP, OVER):
             if (likeness := self._buckets.likeness(street)) is not None:

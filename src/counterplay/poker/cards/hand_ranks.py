@@ -109,10 +109,11 @@ def rate_hands(board: int, ratings: Floats) -> None:
     for hand in range(len(HANDS)):
         ratings[hand] = ratings[_BY_RANKS[hand]]
     for suit in range(4):
-        for hand in range(len(HANDS) if count_bits(ranks_in(board, suit)) >= 3 else 0):
-            ranks = ranks_in(board | HAND_MASKS[hand], suit)
-            if count_bits(ranks) >= 5:
-                ratings[hand] = flush(ranks)
+        if count_bits(ranks_in(board, suit)) >= 3:
+            for hand in range(len(HANDS)):
+                ranks = ranks_in(board | HAND_MASKS[hand], suit)
+                if count_bits(ranks) >= 5:
+                    ratings[hand] = flush(ranks)
     for card in range(52):
         for hand in _HOLDERS[card, : 51 if board & CARD_MASKS[card] else 0]:
             ratings[hand] = np.nan

@@ -13,7 +13,7 @@ import numpy as np
 
 from counterplay import progress
 from counterplay.jit.kernels import Floats, Integers, Records, Singles, inline, kernel
-from counterplay.jit.threads import Crew
+from counterplay.jit.threads import ThreadPool
 from counterplay.jit.vector import Vector, if_positive, load, maximum, splat_like, store
 from counterplay.model.evaluator import Evaluation
 from counterplay.poker.lanes.lane_cards import VECTOR
@@ -26,12 +26,12 @@ _WALKS_AT_ONCE = 8192  # between two looks at Ctrl-C
 
 
 def estimate_gains(
-    game: LaneGame, average: Singles, locked: Singles, deals: int, seed: int, crew: Crew
+    game: LaneGame, average: Singles, locked: Singles, deals: int, seed: int, pool: ThreadPool
 ) -> Evaluation:
     """Estimate values and gains from about so many deals for each seat. Threads change nothing."""
     batch = -(-deals // (2 * _BATCHES))
     tables = LaneTables(average, locked, NO_TABLE, NO_TABLE, game.new_baselines())
-    tally = _RegretTally(game, tables, batch, seed, crew)
+    tally = _RegretTally(game, tables, batch, seed, pool)
     first, second = np.zeros((2, game.first_slots), np.float32)
     for _ in range(_BATCHES):
         tally.add_batch(first)
@@ -73,15 +73,15 @@ class _RegretTally:
     """Gathers regrets in batches. A seat adds only to its own rows, so threads take whole seats."""
 
     def __init__(
-        self, game: LaneGame, tables: LaneTables, batch: int, seed: int, crew: Crew
+        self, game: LaneGame, tables: LaneTables, batch: int, seed: int, pool: ThreadPool
     ) -> None:
         self._game = game
         self._tables = tables
         self._batch = batch
         self._seed = seed
-        self._crew = crew
+        self._pool = pool
         # Where the result is to be true exploitability, all-ins see real boards.
-        dealers = [game.dealer(game.bets_later) for _ in range(min(crew.size, game.tree.seats))]
+        dealers = [game.dealer(game.bets_later) for _ in range(min(pool.size, game.tree.seats))]
         self._walks = [game.new_walk(tables, dealer) for dealer in dealers]
         self.values: list[Floats] = []  # [batches][seats]
         self.weights: list[Floats] = []
@@ -99,7 +99,7 @@ class _RegretTally:
                 raise progress.StoppedError
             progress.report(f"Measuring: {(start + done) / (2 * _BATCHES * self._batch):.0%}")
             some = deals[done : done + at_once]
-            self._crew.run([partial(self._walk, n, regrets, some) for n in range(len(self._walks))])
+            self._pool.run([partial(self._walk, n, regrets, some) for n in range(len(self._walks))])
 
     def _walk(self, thread: int, regrets: Singles, deals: range) -> None:
         game = self._game
@@ -172,7 +172,9 @@ def _if_free(tables: LaneTables, slot: int, then: Vector, otherwise: Vector) -> 
 def _multiply_down(shapes: Records, previous: Integers, width: int, reply: Singles) -> None:
     for decision in range(len(shapes)):
         shape = shapes[decision]
-        for row in range(shape.first, shape.first + shape.actions * (previous[decision] >= 0)):
+        if previous[decision] < 0:
+            continue
+        for row in range(shape.first, shape.first + shape.actions):
             for at in range(0, width, VECTOR):
                 reach = load(reply, previous[decision] * width + at)
                 store(reply, row * width + at, reach * load(reply, row * width + at))

@@ -259,10 +259,10 @@ def _pick_hands(dealer: Dealer, deal: Dealt) -> None:
         return
     deal.ready |= _HAS_HANDS
     if dealer.by_class:
-        luck = np.int64(uniform(deal) * 2.0**32)
+        ticket = np.int64(uniform(deal) * 2.0**32)
         for lane in range(np.uint64(len(_KINDS))):
             left = _suits_left(deal, lane)
-            which = luck * _COUNTS[np.uint64(left)] >> 32
+            which = ticket * _COUNTS[np.uint64(left)] >> 32
             dealer.hands[lane] = _CLASS_HANDS[lane, _SUIT_PAIRS[np.uint64(16 * left + which)]]
     else:
         for lane in range(np.uint64(len(dealer.hands))):

@@ -72,7 +72,7 @@ class LaneGame:
         return self.buckets.table() if self.bets_later else None
 
     def new_baselines(self) -> Singles:
-        """Make the table with which walks take out the luck of the cards."""
+        """Make the table with which walks take out the noise of the cards."""
         return np.zeros((self.tree.seats, len(self.tree.source)), np.float32)
 
     def marks_of(self, locks: Locks | None) -> Singles:
@@ -91,7 +91,7 @@ class LaneGame:
         )
 
     def new_walk(self, tables: LaneTables, dealer: Dealer) -> LaneWalk:
-        """Make a walk that follows all own actions. Use it through `with_own_cashier`."""
+        """Make a walk that follows all own actions. Use it through `with_own_payouts`."""
         state = np.zeros(1, LANE_STATE)
         state["epsilon"] = state["weight"] = 1
         rows = self.tree.stacked_rows + 1
@@ -100,7 +100,7 @@ class LaneGame:
             self.lane_tree,
             tables,
             dealer,
-            self.terms.cashier(self.tree.endings[:0]),
+            self.terms.payouts(self.tree.endings[:0]),
             state,
             np.zeros(rows + 8, OWN_DECISION),
             aligned_zeros(rows * len(dealer.weights), np.float32),
@@ -108,11 +108,11 @@ class LaneGame:
             aligned_zeros(by_bucket, np.float32),
         )
 
-    def with_own_cashier(self, walk: LaneWalk) -> LaneWalk:
-        """Give a walk the calling thread's cashier, whose memo lasts from one walk to the next."""
-        if not hasattr(self._own, "cashier"):
-            self._own.cashier = self.terms.cashier(self.tree.endings)
-        return walk._replace(cashier=self._own.cashier)
+    def with_own_payouts(self, walk: LaneWalk) -> LaneWalk:
+        """Give a walk the calling thread's payouts, whose memo lasts from one walk to the next."""
+        if not hasattr(self._own, "payouts"):
+            self._own.payouts = self.terms.payouts(self.tree.endings)
+        return walk._replace(payouts=self._own.payouts)
 
     def sum_values(
         self, walk: LaneWalk, learner: int, places: list[TreePlace], seed: int, deals: range
@@ -123,14 +123,14 @@ class LaneGame:
         """
         sums = np.zeros((len(places) + 1, len(walk.dealer.weights)))
         starts = np.array([(place.edge, place.later_row) for place in places])
-        walk = self.with_own_cashier(walk)
+        walk = self.with_own_payouts(walk)
         _sum_values(walk, learner, starts, np.uint64(seed), deals.start, deals.stop, sums)
         return sums[:-1], sums[-1]
 
 
 @inline
 def start_walk(walk: LaneWalk, seed: Word, number: int, learner: int, ticket: float) -> bool:
-    """Deal for a walk, whose luck follows from its number alone. A negative ticket is drawn."""
+    """Deal for a walk, whose draws follow from its number alone. A negative ticket is drawn."""
     state = walk.state[0]
     deal = walk.dealer.deal[0]
     deal.for_board = combine(seed, number)

@@ -13,7 +13,7 @@ from counterplay.poker.hand_state import MOST_SEATS, PREFLOP
 from counterplay.poker.lanes.lane_cards import VECTOR
 from counterplay.poker.lanes.lane_deals import Dealer, need_strengths
 from counterplay.poker.lanes.seat_tree import SeatShape
-from counterplay.poker.lanes.settlement import Cashier, payoffs_at
+from counterplay.poker.lanes.settlement import Payouts, payoffs_at
 
 
 @inline
@@ -24,7 +24,7 @@ def pay_alike(dealer: Dealer, payoff: float, values: Singles) -> None:
 
 
 @inline
-def pay(dealer: Dealer, cashier: Cashier, end: SeatShape, room: Singles, values: Singles) -> None:
+def pay(dealer: Dealer, payouts: Payouts, end: SeatShape, room: Singles, values: Singles) -> None:
     """Pay every lane at an ending. `room` has a number for each seat."""
     learner = dealer.deal[0].learner
     in_hand = ~np.int64(end.folded) & (1 << MOST_SEATS) - 1
@@ -32,17 +32,18 @@ def pay(dealer: Dealer, cashier: Cashier, end: SeatShape, room: Singles, values:
     # For two before the flop, one board would be mostly noise.
     by_odds = len(dealer.odds) > 0 and end.street == PREFLOP and count_bits(in_hand) == 2
     if count_bits(in_hand) == 1:
-        pay_alike(dealer, payoffs_at(cashier, end.first, learner, 1, 0).by_standing[0], values)
+        pay_alike(dealer, payoffs_at(payouts, end.first, learner, 1, 0).by_standing[0], values)
     elif by_odds and rivals == in_hand:
-        pay_alike(dealer, _onlookers_payoff(dealer, cashier, end, rivals), values)
+        pay_alike(dealer, _onlookers_payoff(dealer, payouts, end, rivals), values)
     elif by_odds:
-        payoffs = payoffs_at(cashier, end.first, learner, 3, 0)
+        payoffs = payoffs_at(payouts, end.first, learner, 3, 0)
         _pay_equity(dealer, bit_length(rivals) - 1, payoffs.by_standing, values)
     else:
         need_strengths(dealer)
         count, order = _put_in_order(dealer, rivals, room)
-        count *= rivals != in_hand  # a hand that has folded has no standing
-        payoffs = payoffs_at(cashier, end.first, learner, 2 * count + 1, order)
+        if rivals == in_hand:  # a hand that has folded has no standing
+            count = 0
+        payoffs = payoffs_at(payouts, end.first, learner, 2 * count + 1, order)
         _pay_showdown(dealer, room, count, payoffs.by_standing, values)
 
 
@@ -107,7 +108,7 @@ def _pay_equity(dealer: Dealer, rival: int, by_standing: Singles, values: Single
 
 
 @inline
-def _onlookers_payoff(dealer: Dealer, cashier: Cashier, end: SeatShape, rivals: int) -> float:
+def _onlookers_payoff(dealer: Dealer, payouts: Payouts, end: SeatShape, rivals: int) -> float:
     """Give what an all-in of two others before the flop is worth to the learner, in a tournament.
 
     It matters so little that dead cards are left out.
@@ -118,7 +119,7 @@ def _onlookers_payoff(dealer: Dealer, cashier: Cashier, end: SeatShape, rivals: 
     start = CLASS_OF[deal.hand[second]] * ODDS_ROWS * CLASS_COLUMNS + CLASS_OF[deal.hand[first]]
     tie = dealer.odds[start + TIES * CLASS_COLUMNS]
     win = dealer.odds[start + EQUITY * CLASS_COLUMNS] - tie / 2
-    if_first = payoffs_at(cashier, end.first, deal.learner, 1, 1 << 3 * first).by_standing[0]
-    if_tied = payoffs_at(cashier, end.first, deal.learner, 1, 0).by_standing[0]
-    if_second = payoffs_at(cashier, end.first, deal.learner, 1, 1 << 3 * second).by_standing[0]
+    if_first = payoffs_at(payouts, end.first, deal.learner, 1, 1 << 3 * first).by_standing[0]
+    if_tied = payoffs_at(payouts, end.first, deal.learner, 1, 0).by_standing[0]
+    if_second = payoffs_at(payouts, end.first, deal.learner, 1, 1 << 3 * second).by_standing[0]
     return win * if_first + tie * if_tied + (1 - win - tie) * if_second

@@ -3,8 +3,28 @@
 The others' moves do not depend on the learner's cards. So a walk draws one move for each of them,
 tries all of the learner's own, and passes up a vector of values with a lane for each hand.
 
-Kernels cannot recurse, so each own decision on the way down has a frame. Its actions' values are
-consecutive rows of `values`, and its own value goes to its parent's row for the action taken.
+Kernels cannot recurse, so each own decision on the way down has a *frame*. The walk has five steps:
+
+    FOLLOW   draw the others' moves, down to an own decision or the end of the hand
+    PAY      at an end: write every lane's payoff
+    ENTER    at an own decision: open a frame
+    NEXT     in the deepest frame: take the next action that needs a walk, and FOLLOW from there
+    LEAVE    when it has none: add to its regrets, pass its value up, and close it
+
+Here the learner is in the big blind. Each line goes on below the `*` of its frame:
+
+    FOLLOW btn raises, sb folds   ENTER *
+        fold    needs no walk
+        call    NEXT   FOLLOW   ENTER *
+                    check   NEXT   FOLLOW btn checks ...   PAY
+                    bet     NEXT   FOLLOW btn folds        PAY   LEAVE
+        raise   NEXT   FOLLOW btn calls all in             PAY   LEAVE
+
+`values` is a stack of rows, with a lane for each hand. A frame has one row for each action, and
+its own value goes to its parent's row for the action taken. At the inner frame above:
+
+    | the walk's value | fold | call | check | bet |
+                                 ^ ___________ LEAVE       `raise` is written later, over `check`
 """
 
 from typing import NamedTuple
@@ -17,7 +37,7 @@ from counterplay.jit.pointers import flat
 from counterplay.jit.random import as_fraction, combine, uniform
 from counterplay.jit.vector import gather, load, scatter_add, splat_like, store
 from counterplay.poker.hand_state import MOST_SEATS, NOBODY
-from counterplay.poker.lanes.card_luck import has_luck, note_luck, take_luck_off
+from counterplay.poker.lanes.baselines import has_baseline, note_noise, take_noise_off
 from counterplay.poker.lanes.detours import NO_DETOUR, choose_detour, take_detour
 from counterplay.poker.lanes.lane_cards import VECTOR
 from counterplay.poker.lanes.lane_deals import Dealer, need_buckets
@@ -31,7 +51,7 @@ from counterplay.poker.lanes.lane_tables import (
     weights_at,
 )
 from counterplay.poker.lanes.seat_tree import SeatShape
-from counterplay.poker.lanes.settlement import Cashier
+from counterplay.poker.lanes.settlement import Payouts
 
 LANE_STATE = record(
     # Fixed for a run. With an epsilon of 1, all own actions are followed.
@@ -49,9 +69,9 @@ LANE_STATE = record(
     later_row=np.int64,
     scale=float,  # 1 / the odds that the learner's moves here were sampled; less on a detour
     # Since the learner's first move.
-    luck=float,
-    lucky_moves=np.int64,
-    lucky_edges=(np.int64, MOST_SEATS),
+    noise=float,
+    noisy_moves=np.int64,
+    noisy_edges=(np.int64, MOST_SEATS),
     padding=(np.uint8, 128),  # keeps two threads' states off one cache line
 )
 OWN_DECISION = record(
@@ -72,7 +92,7 @@ class LaneWalk(NamedTuple):
     tree: LaneTree
     tables: LaneTables
     dealer: Dealer
-    cashier: Cashier
+    payouts: Payouts
     state: Records  # [1] LANE_STATE
     frames: Records  # OWN_DECISION
     values: Singles  # rows of lanes; the first holds the value of the whole walk
@@ -90,14 +110,14 @@ def walk_from(walk: LaneWalk, edge: int, later_row: int) -> None:
     state.scale = 1.0
     values = 0
     while True:
-        if not _follow_the_others(walk):
+        if not _follow(walk):  # a detour has led nowhere
             return
         here = walk.tree.edges[np.uint64(state.edge)]
         if here.seat == NOBODY:
-            pay(walk.dealer, walk.cashier, here, walk.shares, flat(walk.values, values))
+            pay(walk.dealer, walk.payouts, here, walk.shares, flat(walk.values, values))
         else:
             _enter(walk, here, values)
-        while state.depth and not _follow_next_action(walk, walk.frames[state.depth - 1]):
+        while state.depth and not _next(walk, walk.frames[state.depth - 1]):
             _leave(walk)
         if not state.depth:
             return
@@ -123,7 +143,7 @@ def _rows_of(tree: LaneTree, shape: SeatShape, later_row: int) -> tuple[int, int
 
 
 @inline
-def _follow_the_others(walk: LaneWalk) -> bool:
+def _follow(walk: LaneWalk) -> bool:
     """Draw the others' moves, up to the learner's next decision or the end of the hand.
 
     False if a detour has led nowhere.
@@ -151,9 +171,9 @@ def _follow_the_others(walk: LaneWalk) -> bool:
             on_first_street
             and len(tables.baselines)
             and state.depth
-            and has_luck(walk.dealer, shape)
+            and has_baseline(walk.dealer, shape)
         ):
-            note_luck(tables, walk.dealer, shape, action, state, walk.shares)
+            note_noise(tables, walk.dealer, shape, action, state, walk.shares)
         state.edge = shape.first + action
         state.later_row += walk.tree.edges[np.uint64(state.edge)].rows_before
 
@@ -163,7 +183,7 @@ def _draw_action(walk: LaneWalk, shape: SeatShape) -> int:
     """Draw another seat's move. After the first street, also add its strategy to S.
 
     A seat acts at most once against each bet of a street. Its ticket for that is the same in all of
-    the learner's branches, so that they differ by the learner's move, and less by luck.
+    the learner's branches, so that they differ by the learner's move, and less by noise.
     """
     state = walk.state[0]
     deal = walk.dealer.deal[0]
@@ -172,8 +192,9 @@ def _draw_action(walk: LaneWalk, shape: SeatShape) -> int:
     if is_later:
         need_buckets(walk.dealer, shape.street)
         slot += deal.column[shape.street, shape.seat]
-        for action in range(shape.actions if len(walk.tables.sums) else 0):
-            prefetch(walk.tables.sums, slot + action * width)
+        if len(walk.tables.sums):
+            for action in range(shape.actions):
+                prefetch(walk.tables.sums, slot + action * width)
     else:
         slot += walk.dealer.lane_of[shape.seat, deal.hand[shape.seat]]
 
@@ -214,18 +235,18 @@ def _enter(walk: LaneWalk, shape: SeatShape, values: int) -> None:
 
 
 @inline
-def _follow_next_action(walk: LaneWalk, frame: OwnDecision) -> bool:
+def _next(walk: LaneWalk, frame: OwnDecision) -> bool:
     """Point the walk at the next own action that needs one, if any is left.
 
     A fold needs none, except in a tournament, where it matters how the others' hand ends.
     """
     state = walk.state[0]
     shape = walk.tree.edges[np.uint64(frame.edge)]
-    for_chips = not len(walk.cashier.race.times)
-    given_up = -shape.paid / walk.cashier.unit if for_chips else 0.0
-    if state.depth == 1 and state.lucky_moves:
+    for_chips = not len(walk.payouts.icm.times)
+    given_up = -shape.paid / walk.payouts.unit if for_chips else 0.0
+    if state.depth == 1 and state.noisy_moves:
         values = flat(walk.values, _values_wanted(walk))
-        take_luck_off(walk.tables, walk.dealer, state, values, walk.shares)
+        take_noise_off(walk.tables, walk.dealer, state, values, walk.shares)
     if frame.odds < 1:
         _make_up_for_sampling(walk, frame.odds, given_up)
     while frame.action + 1 < shape.actions:
@@ -293,9 +314,14 @@ def _leave_by_lane(walk: LaneWalk, frame: OwnDecision, actions: int, value: Sing
         for row in range(at, actions * width, width):
             share = weights_at(tables, frame.slot + row) * inverse
             mean += share * load(walk.values, frame.values + row)
-        for row in range(at, actions * width if frame.slot < len(tables.regrets) else 0, width):
-            regret = weight * (load(walk.values, frame.values + row) - mean)
-            store(tables.regrets, frame.slot + row, load(tables.regrets, frame.slot + row) + regret)
+        if frame.slot < len(tables.regrets):
+            for row in range(at, actions * width, width):
+                regret = weight * (load(walk.values, frame.values + row) - mean)
+                store(
+                    tables.regrets,
+                    frame.slot + row,
+                    load(tables.regrets, frame.slot + row) + regret,
+                )
         store(value, at, mean)
 
 
@@ -328,10 +354,15 @@ def _leave_by_bucket(walk: LaneWalk, frame: OwnDecision, shape: SeatShape, value
         store(value, at, mean)
 
     weight = splat_like(walk.state[0].weight * frame.scale, value)
-    for at in range(0, width if learns else 0, VECTOR):
-        mean = splat_like(0, value)
-        for row in range(at + width, shape.actions * width, width):
-            mean += load(walk.shares, row) * load(walk.leads, row)
-        for row in range(at, shape.actions * width, width):
-            regret = weight * (load(walk.leads, row) - mean)
-            store(tables.regrets, frame.slot + row, load(tables.regrets, frame.slot + row) + regret)
+    if learns:
+        for at in range(0, width, VECTOR):
+            mean = splat_like(0, value)
+            for row in range(at + width, shape.actions * width, width):
+                mean += load(walk.shares, row) * load(walk.leads, row)
+            for row in range(at, shape.actions * width, width):
+                regret = weight * (load(walk.leads, row) - mean)
+                store(
+                    tables.regrets,
+                    frame.slot + row,
+                    load(tables.regrets, frame.slot + row) + regret,
+                )

@@ -14,7 +14,7 @@ from counterplay.jit.random import scramble
 from counterplay.poker.hand_state import MOST_SEATS, PREFLOP, BettingRules, HandState
 from counterplay.poker.lanes.stored_states import read_state, store_state, with_nine_seats
 from counterplay.poker.side_pots import paid_by, share_out, uncalled_bet
-from counterplay.poker.spots.icm import Race, race_of, table_equity
+from counterplay.poker.spots.icm import IcmModel, icm_model, table_equity
 from counterplay.poker.spots.key_values import SpotKeyError
 from counterplay.poker.spots.spot_keys import Tournament
 
@@ -26,14 +26,14 @@ _MEMO_BITS = 16
 _MEMO_BITS_WITH_ICM = 18
 
 
-class Cashier(NamedTuple):
+class Payouts(NamedTuple):
     """One thread's means to settle hands. Payoffs are counted from `usual`, in units of `unit`."""
 
     rules: BettingRules
     endings: Records  # STORED_STATE
     rake: float
     rake_cap: float  # in chips
-    race: Race  # with no times, if chips count as they are
+    icm: IcmModel  # with no times, if chips count as they are
     usual: Floats  # [seats]
     unit: float
     memo: Records  # _MEMO
@@ -55,21 +55,23 @@ class PayTerms:
         chip: float = 1.0,
         rake: float = 0.0,
         rake_cap: float | None = None,
-        icm: Tournament | None = None,
+        tournament: Tournament | None = None,
     ) -> None:
         self.rules = rules
         self.chip = chip
         self.rake = 0.0 if rake_cap == 0 else rake
         self.rake_cap = np.inf if rake_cap is None else rake_cap / chip
-        self.in_prizes = icm is not None
+        self.in_prizes = tournament is not None
         seats = len(rules.stacks)
         pot = rules.first_pot
-        self.race = Race(0.0, 0.0, np.zeros(0), np.zeros((0, 0)), np.zeros(0))
+        self.icm = IcmModel(0.0, 0.0, np.zeros(0), np.zeros((0, 0)), np.zeros(0))
         self.usual = np.zeros(seats)
         self.pot_worth = pot * chip  # in payoff units
-        if icm is not None:
-            others = [stack / chip for stack in icm.others]
-            self.race = race_of(icm.prizes, others, sum(rules.stacks) + rules.pot, seats, True)
+        if tournament is not None:
+            others = [stack / chip for stack in tournament.others]
+            self.icm = icm_model(
+                tournament.prizes, others, sum(rules.stacks) + rules.pot, seats, True
+            )
             self._price_the_pot(np.subtract(rules.stacks, rules.blinds), pot)
 
     @property
@@ -90,16 +92,16 @@ class PayTerms:
             )
 
     def _equity(self, stacks: Floats, seat: int) -> float:
-        return _prize(with_nine_seats(self.rules), self.race, stacks, seat, np.empty(MOST_SEATS))
+        return _prize(with_nine_seats(self.rules), self.icm, stacks, seat, np.empty(MOST_SEATS))
 
-    def cashier(self, endings: Records) -> Cashier:
-        """Make a cashier for some endings, with an empty memo."""
-        return Cashier(
+    def payouts(self, endings: Records) -> Payouts:
+        """Prepare the payouts of some endings, with an empty memo."""
+        return Payouts(
             with_nine_seats(self.rules),
             endings,
             float(self.rake),
             float(self.rake_cap),
-            self.race,
+            self.icm,
             self.usual,
             self.pot_worth if self.in_prizes else self.pot_worth / self.chip,
             np.zeros(1 << (_MEMO_BITS_WITH_ICM if self.in_prizes else _MEMO_BITS), _MEMO),
@@ -110,79 +112,79 @@ class PayTerms:
 
     def before_the_rake(self, state: HandState, seat: int) -> float:
         """Give a seat's payoff, in the game's own units, once all but one have folded."""
-        cashier = self.cashier(store_state(state))._replace(rake=0.0)
-        return float(settle(cashier, 0, seat) * self.pot_worth + self.usual[seat])
+        payouts = self.payouts(store_state(state))._replace(rake=0.0)
+        return float(settle(payouts, 0, seat) * self.pot_worth + self.usual[seat])
 
     def winnings(self, state: HandState, strengths: Sequence[int], seat: int) -> float:
         """Give what a seat has won in a hand. An even share of a spot's pot counts as its own."""
-        cashier = self.cashier(store_state(state))
-        cashier.strengths[: len(strengths)] = strengths
+        payouts = self.payouts(store_state(state))
+        payouts.strengths[: len(strengths)] = strengths
         in_spot = self.rules.first_street != PREFLOP and not self.in_prizes
         own = self.rules.pot * self.chip / len(strengths) if in_spot else 0
-        return float(settle(cashier, 0, seat) * self.pot_worth - own)
+        return float(settle(payouts, 0, seat) * self.pot_worth - own)
 
 
 @inline
-def payoffs_at(cashier: Cashier, ending: int, seat: int, standings: int, order: int) -> Payoffs:
+def payoffs_at(payouts: Payouts, ending: int, seat: int, standings: int, order: int) -> Payoffs:
     """Give a seat's payoff for each standing. `order` has three bits for each other seat's hand."""
     key = np.uint64((ending * MOST_SEATS + seat) << 3 * MOST_SEATS | order) + np.uint64(1)
-    payoffs = cashier.memo[scramble(key) & np.uint64(len(cashier.memo) - 1)]
+    payoffs = payouts.memo[scramble(key) & np.uint64(len(payouts.memo) - 1)]
     if payoffs.key != key:
         payoffs.key = key
         for other in range(MOST_SEATS):
-            cashier.strengths[other] = 2 * (order >> 3 * other & 7) + 1
+            payouts.strengths[other] = 2 * (order >> 3 * other & 7) + 1
         for standing in range(standings):
-            cashier.strengths[seat] = standing
-            payoffs.by_standing[standing] = settle(cashier, ending, seat)
+            payouts.strengths[seat] = standing
+            payoffs.by_standing[standing] = settle(payouts, ending, seat)
     return payoffs
 
 
 @kernel
-def settle(cashier: Cashier, ending: int, seat: int) -> float:
-    """Give a seat's payoff at an ending, if the hands have the cashier's `strengths`."""
-    rules = cashier.rules
-    state = read_state(rules, cashier.endings[ending])
-    chips = cashier.chips
+def settle(payouts: Payouts, ending: int, seat: int) -> float:
+    """Give a seat's payoff at an ending, if the hands have these `strengths`."""
+    rules = payouts.rules
+    state = read_state(rules, payouts.endings[ending])
+    chips = payouts.chips
     for each in range(MOST_SEATS):
         chips[each] = 0
-    share_out(rules, state, cashier.strengths, chips)
-    if cashier.rake and state.street != PREFLOP:
-        _take_rake(cashier, state)
-    if not len(cashier.race.times):
-        return (chips[seat] - paid_by(rules, state, seat)) / cashier.unit
+    share_out(rules, state, payouts.strengths, chips)
+    if payouts.rake and state.street != PREFLOP:
+        _take_rake(payouts, state)
+    if not len(payouts.icm.times):
+        return (chips[seat] - paid_by(rules, state, seat)) / payouts.unit
 
     for each in range(MOST_SEATS):
         chips[each] += rules.stacks[each] - state.put_in[each]
-    prize = _prize(rules, cashier.race, chips, seat, cashier.ahead)
-    return (prize - cashier.usual[seat]) / cashier.unit
+    prize = _prize(rules, payouts.icm, chips, seat, payouts.ahead)
+    return (prize - payouts.usual[seat]) / payouts.unit
 
 
 @inline
-def _take_rake(cashier: Cashier, state: HandState) -> None:
+def _take_rake(payouts: Payouts, state: HandState) -> None:
     """Take the same share of every pot, and nothing of a bet that was not called."""
     pot = 0.0
     for seat in range(MOST_SEATS):
-        pot += cashier.chips[seat] - uncalled_bet(cashier.rules, state, seat)
-    share = min(cashier.rake, cashier.rake_cap / pot)
+        pot += payouts.chips[seat] - uncalled_bet(payouts.rules, state, seat)
+    share = min(payouts.rake, payouts.rake_cap / pot)
     for seat in range(MOST_SEATS):
-        won = cashier.chips[seat] - uncalled_bet(cashier.rules, state, seat)
-        cashier.chips[seat] -= share * won
+        won = payouts.chips[seat] - uncalled_bet(payouts.rules, state, seat)
+        payouts.chips[seat] -= share * won
 
 
 @kernel
-def _prize(rules: BettingRules, race: Race, stacks: Floats, seat: int, ahead: Floats) -> float:
+def _prize(rules: BettingRules, icm: IcmModel, stacks: Floats, seat: int, ahead: Floats) -> float:
     """Of those who bust at once, who began with more places higher, and equal ones share."""
     if stacks[seat] > 0:
-        return table_equity(race, stacks, seat, ahead)
+        return table_equity(icm, stacks, seat, ahead)
     below = 0
     level = 0
-    for other in range(len(race.last_places)):
+    for other in range(len(icm.last_places)):
         if stacks[other] <= 0:
             below += _began_with(rules, other) < _began_with(rules, seat)
             level += _began_with(rules, other) == _began_with(rules, seat)
     prizes = 0.0
     for place in range(below, below + level):
-        prizes += race.last_places[place]
+        prizes += icm.last_places[place]
     return prizes / level
 
 

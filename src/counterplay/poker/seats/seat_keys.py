@@ -122,9 +122,10 @@ class PreflopKeys(SeatedKeys):
         if not self.push_fold and self.preflop is None:
             message = 'Nobody can raise. Give [preflop] an open = "2.5bb", or say push_fold = true.'
             warnings.warn(message, CounterplayWarning, stacklevel=2)
-        for key in ("preflop", *STREETS, *_OF_THE_CALLS, "buckets") if self.push_fold else ():
-            if key in self.model_fields_set:
-                raise SpotKeyError((key,), "With push_fold, each seat goes all in or folds.")
+        if self.push_fold:
+            for key in ("preflop", *STREETS, *_OF_THE_CALLS, "buckets"):
+                if key in self.model_fields_set:
+                    raise SpotKeyError((key,), "With push_fold, each seat goes all in or folds.")
         return self
 
 
@@ -215,11 +216,12 @@ def names_of(keys: PreflopKeys | MultiwayKeys) -> tuple[str, ...]:
     """Name the seats, in their order of action."""
     if isinstance(keys, MultiwayKeys):
         names = tuple(_lowered(keys.ranges))
-        for name in (name for name in names if not _is_seat(name)):
-            raise SpotKeyError(
-                ("ranges", shorten(name, 40)),
-                "This is no name for a seat. A key of the whole spot goes above [ranges].",
-            )
+        for name in names:
+            if not _is_seat(name):
+                raise SpotKeyError(
+                    ("ranges", shorten(name, 40)),
+                    "This is no name for a seat. A key of the whole spot goes above [ranges].",
+                )
         if len(names) > MOST_SEATS:
             raise SpotKeyError(("ranges",), f"There can be at most {MOST_SEATS} seats.")
         if keys.seats not in (None, len(names)) or len(names) < 2:
@@ -263,8 +265,9 @@ def menus_of(kind: type[Keys], given: object, street: str, names: tuple[str, ...
     table = _table(given, street)
     _refuse_heads_up_keys(table, (street,))
     own = {name: table.pop(name) for name in names if name in table}
-    for name in (name for name, value in table.items() if isinstance(value, Mapping)):
-        raise SpotKeyError((street, shorten(name, 40)), unknown("seat", name, names))
+    for name, value in table.items():
+        if isinstance(value, Mapping):
+            raise SpotKeyError((street, shorten(name, 40)), unknown("seat", name, names))
     shared = checked(kind, table, (street,))
     changes = (checked(kind, own.get(name, {}), (street, name)) for name in names)
     return [

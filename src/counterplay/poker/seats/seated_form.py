@@ -18,7 +18,7 @@ from counterplay.errors import (
 )
 from counterplay.jit.kernels import Floats
 from counterplay.jit.resources import cores, free_memory
-from counterplay.jit.threads import Crew
+from counterplay.jit.threads import ThreadPool
 from counterplay.model.evaluator import Estimator, Evaluation, Evaluator, OutOfReach
 from counterplay.model.form import Form, Reader
 from counterplay.model.infosets import Infosets
@@ -122,10 +122,11 @@ class SeatedForm(Form):
 
     def spelt_out(self, profile: PartialProfile) -> PartialProfile:
         names = self.menus.names
-        for layer in (layer for layer in layers_of(profile) if isinstance(layer, Mapping)):
-            for key in map(str, layer):
-                if not key.isdecimal() and key.lower() not in names:
-                    raise UnknownNameError(unknown("seat", key, names))
+        for layer in layers_of(profile):
+            if isinstance(layer, Mapping):
+                for key in map(str, layer):
+                    if not key.isdecimal() and key.lower() not in names:
+                        raise UnknownNameError(unknown("seat", key, names))
         return by_seat(profile, names)
 
     def placed(self, infosets: Infosets, profile: PartialProfile) -> Locks:
@@ -264,7 +265,7 @@ class _FirstStreet(Estimator):
     def estimate(self, strategy: Floats, locks: Locks | None, deals: int, seed: int) -> Evaluation:
         game = self._game
         average = game.cell_map.to_slots(strategy)
-        return estimate_gains(game, average, game.marks_of(locks), deals, seed, Crew(cores()))
+        return estimate_gains(game, average, game.marks_of(locks), deals, seed, ThreadPool(cores()))
 
 
 class _SeatedPoker(Poker):

@@ -111,8 +111,9 @@ class CardChance(Chance):
         self.held.append(held)
         self.strengths.append(ranks)
         self.groups.append(group)
-        for card, stands_for in self._deal(cards, group).items() if len(cards) < 5 else ():
-            self._add([*cards, card], number, stands_for, held, keeping(group, card))
+        if len(cards) < 5:
+            for card, stands_for in self._deal(cards, group).items():
+                self._add([*cards, card], number, stands_for, held, keeping(group, card))
 
     def _deal(self, cards: list[int], group: Integers) -> dict[int, int]:
         """Give the cards that follow a board here, and for how many each stands."""

@@ -1,6 +1,6 @@
 """Malmuth-Harville equity: each place goes to a player who is left, in proportion to their chips.
 
-That is the order of a race in which each player's time is exponential, with their chips as its
+That is the order of a model in which each player's time is exponential, with their chips as its
 rate. So equity is one integral over time, whatever the number of players. In the logarithm of time
 the integrand is smooth and dies out at both ends, where the trapezoid rule is exact to rounding.
 """
@@ -21,7 +21,7 @@ _TOO_EARLY = 1e-8
 _TOO_LATE = 20.0
 
 
-class Race(NamedTuple):
+class IcmModel(NamedTuple):
     """A tournament's prizes, given that the stacks away from the table are fixed."""
 
     chips: float  # of all players
@@ -31,9 +31,9 @@ class Race(NamedTuple):
     last_places: Floats  # [seats] the prizes of those who bust, from the last place up
 
 
-def race_of(
+def icm_model(
     prizes: list[float], others: list[float], at_table: float, seats: int, coarse: bool = False
-) -> Race:
+) -> IcmModel:
     """Work out the part of the players who are not in the hand."""
     players = len(others) + seats
     chips = float(at_table + sum(others))
@@ -47,29 +47,29 @@ def race_of(
         ahead -= moved
         ahead[1:] += moved[:-1]
     by_time = [places[before : before + len(ahead)] @ ahead for before in range(seats)]
-    return Race(chips, step, times, np.array(by_time), places[::-1][:seats].copy())
+    return IcmModel(chips, step, times, np.array(by_time), places[::-1][:seats].copy())
 
 
-def heads_up_equity(race: Race, own: float, opponent: float) -> float:
+def heads_up_equity(model: IcmModel, own: float, opponent: float) -> float:
     """Give the expected prize of the one of two players who has `own` chips, in 64 bits."""
     if own <= 0:
-        return float(race.last_places[0])
-    before, after = race.prizes
-    scaled = own / race.chips * race.times
-    prize = before + (after - before) * -np.expm1(-opponent / race.chips * race.times)
-    return float(race.step * (scaled * np.exp(-scaled)) @ prize)
+        return float(model.last_places[0])
+    before, after = model.prizes
+    scaled = own / model.chips * model.times
+    prize = before + (after - before) * -np.expm1(-opponent / model.chips * model.times)
+    return float(model.step * (scaled * np.exp(-scaled)) @ prize)
 
 
 @kernel
-def table_equity(race: Race, stacks: Floats, seat: int, ahead: Floats) -> float:
+def table_equity(model: IcmModel, stacks: Floats, seat: int, ahead: Floats) -> float:
     """Give the expected prize of a seat that has chips, at a table of any size.
 
     `ahead` is room for the odds that so many other seats are through.
     """
-    seats = len(race.prizes)
+    seats = len(model.prizes)
     equity = 0.0
-    for moment in range(len(race.times)):
-        time = race.times[moment] / race.chips
+    for moment in range(len(model.times)):
+        time = model.times[moment] / model.chips
         scaled = stacks[seat] * time
         if not _TOO_EARLY < scaled < _TOO_LATE:
             continue
@@ -85,6 +85,6 @@ def table_equity(race: Race, stacks: Floats, seat: int, ahead: Floats) -> float:
                 counted += 1
         prize = 0.0
         for before in range(seats):
-            prize += ahead[before] * race.prizes[before, moment]
-        equity += race.step * scaled * math.exp(-scaled) * prize
+            prize += ahead[before] * model.prizes[before, moment]
+        equity += model.step * scaled * math.exp(-scaled) * prize
     return equity

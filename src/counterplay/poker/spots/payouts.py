@@ -4,14 +4,14 @@ from fractions import Fraction
 
 from counterplay.forms.public.nodes import UnevenEnd
 from counterplay.poker.menus import SHOWDOWN
-from counterplay.poker.spots.icm import heads_up_equity, race_of
+from counterplay.poker.spots.icm import heads_up_equity, icm_model
 from counterplay.poker.spots.key_values import SpotKeyError
 from counterplay.poker.spots.spot_keys import SpotKeys
 
 HALF = Fraction(1, 2)
 
 
-class Payouts:
+class HeadsUpPayouts:
     """Turns the end of a heads-up hand into payoffs.
 
     `put_in` is always what each player has added since the start, without an uncalled bet.
@@ -25,7 +25,7 @@ class Payouts:
         self._icm = (
             None
             if keys.icm is None
-            else race_of(keys.icm.prizes, keys.icm.others, float(self.pot + sum(self.stacks)), 2)
+            else icm_model(keys.icm.prizes, keys.icm.others, float(self.pot + sum(self.stacks)), 2)
         )
         self._tournament = keys.icm and [keys.icm.prizes, keys.icm.others, [*map(str, self.stacks)]]
         self.even = not (self._rate or self._icm)

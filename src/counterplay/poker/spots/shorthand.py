@@ -186,9 +186,10 @@ class SpotRows:
                 given = latest[held] >= 0
                 table = found.setdefault((board, node), np.full((len(held), rows.shape[1]), -1.0))
                 table[given] = rows[latest[held][given]]
-            for rule in (rule for rule, met in zip(rules, used, strict=True) if not met):
+            for rule, met in zip(rules, used, strict=True):
                 # Which classes a range holds depends on the board, which a batch changes.
-                if not (getattr(rule.hands, "by_class", False) and self._boards(cards)):
+                by_class = isinstance(rule.hands, Selection) and rule.hands.by_class
+                if not met and not (by_class and self._boards(cards)):
                     raise NotHeldError(
                         f"{rule.title}: That player holds none of these hands there."
                     )

@@ -21,7 +21,7 @@ from counterplay.poker.hand_state import (
 )
 from counterplay.poker.menus import even_end, folder_of, grow
 from counterplay.poker.spots.key_values import SpotKeyError
-from counterplay.poker.spots.payouts import Payouts
+from counterplay.poker.spots.payouts import HeadsUpPayouts
 from counterplay.poker.spots.sizing import Sizing
 from counterplay.poker.spots.spot_keys import STREETS, AllInWithin, SpotKeys, StreetKeys
 from counterplay.text import shorten
@@ -50,7 +50,7 @@ class SpotBuilder:
 
     def __init__(self, keys: SpotKeys) -> None:
         self.keys = keys
-        self.payouts = Payouts(keys)
+        self.payouts = HeadsUpPayouts(keys)
         whole = all(amount.denominator == 1 for amount in (keys.pot, *keys.stack))
         self.chip = keys.chip or (Fraction(1) if whole else Fraction(1, 100))
         stack = simplest(min(keys.stack) / self.chip)
@@ -88,13 +88,16 @@ class SpotBuilder:
         """Grow the tree, check that every edit has found its place, and give the root."""
         root = self._grow()
         remarks = self._sizing.remarks
-        for edit in (edit for edit in self._past.edits if edit in self._unused):
-            missing = "does not lead to a decision" if edit.key == "add" else "is not in the tree"
-            problem = f"The line {shorten(' '.join(edit.line))!r} {missing}."
-            # With a start, an edit may have been meant for a part of the tree that is left out.
-            if not self.notation.opening:
-                raise SpotKeyError((edit.key,), problem)
-            remarks.setdefault("unused", f"{edit.key}: {problem}")
+        for edit in self._past.edits:
+            if edit in self._unused:
+                missing = (
+                    "does not lead to a decision" if edit.key == "add" else "is not in the tree"
+                )
+                problem = f"The line {shorten(' '.join(edit.line))!r} {missing}."
+                # With a start, an edit may have been meant for a part of the tree that is left out.
+                if not self.notation.opening:
+                    raise SpotKeyError((edit.key,), problem)
+                remarks.setdefault("unused", f"{edit.key}: {problem}")
         if len(self.cards) + _most_deals(root) < 5:
             raise SpotKeyError(
                 ("remove",), "These lines leave no way to the river: every hand ends in a fold."

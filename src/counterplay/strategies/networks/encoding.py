@@ -62,9 +62,9 @@ class Encoding(ABC):
 
     def numbers(self, steps: Sequence[Step], labels: Sequence[str]) -> list[int]:
         """Give the action of each option of the decision that follows some steps."""
-        for label in set(labels) - set(self.actions):
+        if strange := set(labels) - set(self.actions):
             raise CounterplayError(
-                f"The action {label!r} never came up in the plays that listed the actions."
+                f"The action {min(strange)!r} never came up in the plays that listed the actions."
             )
         return list(map(self.actions.index, labels))
 

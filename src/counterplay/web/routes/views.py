@@ -11,12 +11,11 @@ from fastapi import APIRouter, Body, Query, Request
 from fastapi.responses import JSONResponse, StreamingResponse
 
 from counterplay.errors import CounterplayError, unknown
-from counterplay.model.rows import check_player
 from counterplay.play.drills.choosing import drill_on, is_trained
 from counterplay.web.amounts import KINDS, read_amount
 from counterplay.web.details import Snapshot, position_view, regret_view, strategy_page
 from counterplay.web.drill_views import DrillTurn, drill_view
-from counterplay.web.history_views import node_view, turn_view
+from counterplay.web.history_views import node_view
 from counterplay.web.live_run import LiveRun
 from counterplay.web.range_views import ALL_HANDS
 from counterplay.web.routes.looking import look, look_at_average
@@ -135,16 +134,6 @@ def cards(page: ThePage, number: int, line: Text = "", hands: Text = ALL_HANDS) 
 def node(page: ThePage, number: int, choice: Choices = None) -> JSONResponse:
     """Give one history of any game."""
     return look(page, number, lambda live: node_view(live.average(), choice or []))
-
-
-@router.get("/api/runs/{number}/turn")
-def turn(page: ThePage, number: int, seat: int, choice: Choices = None) -> JSONResponse:
-    """Play on against a run, up to the user's next turn."""
-    return look(
-        page,
-        number,
-        lambda w: turn_view(w.average(), check_player(seat, w.run.game.players), choice or []),
-    )
 
 
 @router.post("/api/runs/{number}/drill")

@@ -8,7 +8,7 @@ from counterplay.text import shorten
 
 _LETTERS = {"fold": "f", "call": "c", "check": "x", "bet": "bra", "raise": "bra", "shove": "a"}
 _AMOUNT = r"\d{1,3}(?:[.,]\d{1,6})?"
-_SAYING = re.compile(
+_PHRASE = re.compile(
     rf"""(?P<who>(?:\S+\ ){{0,2}}?) (?P<never>never\ )?
     (?: (?P<verb>{"|".join(_LETTERS)})s? (?:\ (?P<size>[bra]\d\S*))?
       | (?P<label>[bra]\d\S*|[fcxa]) )
@@ -23,7 +23,7 @@ _HOW = (
 )
 
 
-class Saying(NamedTuple):
+class LockPhrase(NamedTuple):
     """How often some hands take some actions at one decision."""
 
     text: str
@@ -41,16 +41,16 @@ class Saying(NamedTuple):
         return self.share is None and self.shift is None
 
 
-def read_saying(text: str) -> Saying:
-    """Read one saying, or explain how they go."""
+def read_phrase(text: str) -> LockPhrase:
+    """Read one phrase, or explain how they go."""
     line, _, play = str(text).rpartition(":")
-    found = _SAYING.fullmatch(" ".join(play.split())) if len(play) < 500 else None
+    found = _PHRASE.fullmatch(" ".join(play.split())) if len(play) < 500 else None
     if found is None or bool(found["never"]) == bool(found["share"] or found["points"]):
         raise CounterplayError(f"Cannot read {shorten(str(text))!r}. {_HOW}")
     amount = float((found["share"] or found["points"] or "0").replace(",", ".")) / 100
     if amount > 1:
         raise CounterplayError(f"{shorten(text)!r} asks for more than all hands.")
-    return Saying(
+    return LockPhrase(
         text=text,
         line=line.strip(),
         who=found["who"].split(),

@@ -1,12 +1,12 @@
-"""Take the luck of the others' cards out of the learner's first move, as a control variate.
+"""Take the noise of the others' cards out of the learner's first move, as a control variate.
 
 Whether someone behind wakes up with a hand moves all lanes alike, and so shifts whole ranges. Each
-of their moves has a *baseline*: the learner's recent mean value after it. A move's luck is its
+of their moves has a *baseline*: the learner's recent mean value after it. A move's noise is its
 baseline less the one to be expected, and is taken off the value (Schmid et al., 2019).
 
 The expectation is over the hands that the deal has left in the deck, which are the lanes' weights.
 A seat that holds any two cards and has not yet moved is just as likely to hold one of those. So
-luck has mean 0, whatever the baselines are.
+noise has mean 0, whatever the baselines are.
 """
 
 import numpy as np
@@ -25,8 +25,8 @@ _BASELINE_RATE = 1 / 128
 
 
 @inline
-def has_luck(dealer: Dealer, shape: SeatShape) -> bool:
-    """Tell whether the luck of a first-street move can be known."""
+def has_baseline(dealer: Dealer, shape: SeatShape) -> bool:
+    """Tell whether the noise of a first-street move can be known."""
     learner = dealer.deal[0].learner
     return (
         shape.is_new
@@ -43,10 +43,10 @@ def _all_weights(dealer: Dealer) -> float:
 
 
 @inline
-def note_luck(
+def note_noise(
     tables: LaneTables, dealer: Dealer, shape: SeatShape, action: int, state: Record, room: Singles
 ) -> None:
-    """Add the luck of another seat's move to that of the walk."""
+    """Add the noise of another seat's move to that of the walk."""
     baselines = tables.baselines[dealer.deal[0].learner]
     expected = splat_like(0, room)
     for at in range(0, CLASS_COLUMNS, VECTOR):
@@ -59,23 +59,23 @@ def note_luck(
         expected += weighted * inverse * load(dealer.weights, at)
     store(room, 0, expected)
     edge = shape.first + action
-    state.luck += baselines[edge] - total_of(room, 0, VECTOR, room) / _all_weights(dealer)
-    state.lucky_edges[state.lucky_moves] = edge
-    state.lucky_moves += 1
+    state.noise += baselines[edge] - total_of(room, 0, VECTOR, room) / _all_weights(dealer)
+    state.noisy_edges[state.noisy_moves] = edge
+    state.noisy_moves += 1
 
 
 @inline
-def take_luck_off(
+def take_noise_off(
     tables: LaneTables, dealer: Dealer, state: Record, values: Singles, room: Singles
 ) -> None:
     """Correct the values of the learner's first move, and teach the baselines on its way."""
     baselines = tables.baselines[dealer.deal[0].learner]
     mean = total_of(values, 0, CLASS_COLUMNS, room) / _all_weights(dealer)
-    for edge in state.lucky_edges[: state.lucky_moves]:
+    for edge in state.noisy_edges[: state.noisy_moves]:
         baselines[edge] += _BASELINE_RATE * (mean - baselines[edge])
     # By the usual weights. This deal's own would take the effect of blockers off too.
-    luck = splat_like(state.luck * _all_weights(dealer), values)
+    noise = splat_like(state.noise * _all_weights(dealer), values)
     for at in range(0, CLASS_COLUMNS, VECTOR):
-        store(values, at, load(values, at) - luck * load(_CLASS_ODDS, at))
-    state.luck = 0.0
-    state.lucky_moves = 0
+        store(values, at, load(values, at) - noise * load(_CLASS_ODDS, at))
+    state.noise = 0.0
+    state.noisy_moves = 0
