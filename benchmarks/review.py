@@ -12,7 +12,6 @@ from pathlib import Path
 
 import counterplay as cp
 from counterplay.formats.hands.histories import hands_in
-from counterplay.play.review import advice
 from counterplay.poker.cards import table_cache
 from counterplay.poker.cards.notation import CARD_NAMES, HAND_NAMES, HANDS
 
@@ -59,7 +58,8 @@ def main(run, count=100, compared=6, threads=2):
         for file in files:
             file.write_text(random_hand(ranges, rng, file.stem))
         # Solves that are kept from an earlier review would make this one quick.
-        advice.kept = lambda name, *rest: table_cache.kept(Path(folder).name + name, *rest)
+        usual = table_cache.kept
+        table_cache.kept = lambda name, *rest: usual(Path(folder).name + name, *rest)
         found = []
         spent = seconds(lambda: found.append(cp.review(files, run, threads=threads)))
         print(f"{found[0]!r} in {spent:.0f} s", flush=True)

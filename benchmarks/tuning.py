@@ -18,7 +18,7 @@ from varied_spots import drawn
 
 import counterplay as cp
 from counterplay.engines.variants import fresh_dcfr
-from counterplay.poker.spots.spot import Spot
+from counterplay.poker.spot import new_spot
 from counterplay.specs import defaults_of, format_spec
 
 warnings.simplefilter("ignore")
@@ -29,7 +29,7 @@ SPREAD = {"fresh": 0.15, "alpha": 0.25, "negative": 0.15, "gamma": 0.8}
 
 @cache
 def loaded(keys):
-    return Spot(json.loads(keys))
+    return new_spot(json.loads(keys))
 
 
 def iterations_to(targets, keys, algorithm, most, **settings):

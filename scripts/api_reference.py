@@ -9,12 +9,13 @@ from pathlib import Path
 import counterplay as cp
 from counterplay.model.position import Position
 from counterplay.play.batch.solving import Batch
-from counterplay.poker.spots.spot_position import Range, SpotPosition
+from counterplay.poker.reading.position import PokerPosition
+from counterplay.poker.reading.range_figures import Range
 from counterplay.research.comparison import Comparison
 from counterplay.research.explanation import Explanation
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
-RETURNED = (Position, SpotPosition, Range, Batch, Comparison, Explanation)
+RETURNED = (Position, PokerPosition, Range, Batch, Comparison, Explanation)
 HEAD = "# Reference\n\nMade from the docstrings. `help()` has the types too."
 
 

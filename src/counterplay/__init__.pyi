@@ -22,8 +22,8 @@ from .play.flop_gaps import flop_gap as flop_gap
 from .play.habit_locks import lock_as as lock_as
 from .play.review.reviewing import Review as Review
 from .play.review.reviewing import review as review
+from .play.spot_at import solve_from as solve_from
 from .play.study_tables import study as study
-from .play.subspots import solve_from as solve_from
 from .poker.bots.function_bot import PublicState as PublicState
 from .research.comparison import compare as compare
 from .research.cost_of_locks import lock_cost as lock_cost

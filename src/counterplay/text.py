@@ -1,8 +1,10 @@
 """How numbers and users' labels are put into words."""
 
 import html
+import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -51,3 +53,11 @@ def html_table(title: str, header: Iterable[str], rows: Iterable[Iterable[object
     body = "".join(line("td", row) for row in rows)
     head = f"<caption>{html.escape(title)}</caption><thead>{line('th', header)}</thead>"
     return f"<table>{head}<tbody>{body}</tbody></table>"
+
+
+def plain_number(text: str) -> float | None:
+    """Read a finite number in the usual digits, like 2.5 or 1e-3; None if it is anything else."""
+    with suppress(ValueError):
+        if text.isascii() and "_" not in text and math.isfinite(number := float(text)):
+            return number
+    return None

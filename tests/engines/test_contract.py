@@ -69,6 +69,11 @@ CASES += [(form, "passing", TABULAR if form in WALKED else WHOLE) for form in li
 ACCEPTED = [case for case in CASES if " " not in case[2]]
 
 
+def is_long(case, algorithm):
+    """Each engine has a quick case."""
+    return case[1] in LONG_WAYS and algorithm != "fresh-dcfr"
+
+
 def pytest_generate_tests(metafunc):
     if "algorithm" in metafunc.fixturenames:
         updates, schemes = list(UPDATES), list(SCHEMES)
@@ -79,7 +84,7 @@ def pytest_generate_tests(metafunc):
         names["passing"] = ["domd"]
         names["lanes"] = ["as(tuned=true,lanes=true)"]
         cases = [
-            pytest.param(*case, algorithm, marks=[pytest.mark.slow] * (case[1] in LONG_WAYS))
+            pytest.param(*case, algorithm, marks=[pytest.mark.slow] * is_long(case, algorithm))
             for case in ACCEPTED
             for algorithm in (["es"] if case[:2] == ("seated", "sampling") else names[case[1]])
         ]
@@ -117,8 +122,9 @@ def test_the_contract_of_kept_tables(tmp_path):
     assert opened.run(iterations=20).strategy == cp.solve(game, iterations=20).strategy
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("form", ["few hands", "many hands", "like suits"])
+@pytest.mark.parametrize(
+    "form", ["few hands", "like suits", pytest.param("many hands", marks=pytest.mark.slow)]
+)
 def test_the_contract_of_the_linear_program(form, tmp_path):
     """It is done after one iteration, so only saving and measures apply."""
     ranges = {"oop": "AsKs,AdKd,QsQd", "ip": "JsJd"}

@@ -9,6 +9,7 @@ from pytest import approx
 
 import counterplay as cp
 from counterplay.engines.gpu import cuda
+from counterplay.forms.public.public_tree import PublicTree
 from counterplay.research.description import describe
 from counterplay.runs.solver import run_of
 
@@ -54,8 +55,9 @@ def figures(result):
         ("flop", "dcfr+", {"rake": "5%"}, LOCK),
     ],
 )
-def test_it_follows_the_cpu(gpu, street, algorithm, terms, lock):
+def test_it_follows_the_cpu(gpu, street, algorithm, terms, lock, monkeypatch):
     """From positive regrets: from none, exact ties make even 32 and 64 bits on the CPU part."""
+    monkeypatch.setattr(PublicTree, "shorter_betting", None)  # a GPU walks each all-in's rivers
     spot, results = SPOTS[street](**terms), []
     before = run_of(cp.Solver(spot, "cfr"))
     before.engine.advance(5, 10**18)

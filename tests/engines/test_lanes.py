@@ -9,7 +9,7 @@ import counterplay as cp
 from counterplay.poker.cards.hand_ranks import strengths
 from counterplay.poker.cards.notation import CLASS_NAMES, HAND_NAMES, HAND_NUMBERS, parse_cards
 from counterplay.poker.cards.ranges import parse_range
-from counterplay.poker.lanes.lane_tables import NO_TABLE, LaneTables
+from counterplay.poker.sampled.lanes.lane_tables import NO_TABLE, LaneTables
 from counterplay.runs.solver import run_of
 
 from helpers import PUSH_FOLD, ROOT, SHORT_HANDED, THREE_WAY, measures, refused
@@ -282,7 +282,7 @@ def test_what_lanes_cannot_do_is_named(how, words):
 
 def test_holdem_keeps_its_order_of_cells():
     game = cp.load("holdem(stack=4,bets=50%,raises=a,buckets=3)")
-    lanes = game.form.poker.lane_game(game.name)
+    lanes = game.form.game
     infosets = game.form.infosets
     shapes = lanes.tree.unfolded[
         np.lexsort((lanes.tree.unfolded["seat"], lanes.tree.unfolded["street"]))

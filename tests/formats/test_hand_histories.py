@@ -8,7 +8,7 @@ from pokerkit import HandHistory
 from counterplay.formats.hands.histories import hands_in, history_files, read_histories
 from counterplay.formats.hands.played_hand import PlayedHand, Skipped
 from counterplay.poker.cards.notation import HAND_NAMES
-from counterplay.poker.hand_state import is_over
+from counterplay.poker.table.hand_state import is_over
 
 from helpers import SHORT_HANDED, refused
 from histories import ABSOLUTE, FULL_TILT, IPOKER, LINE, ONGAME, PARTY, STARS, phh

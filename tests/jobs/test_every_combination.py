@@ -70,6 +70,10 @@ def check(*arguments, refusal=None):
     return json.loads(done.stdout) if "--json" in arguments else None
 
 
+def no_bot_to_resolve(game):
+    return {HOLDEM: None, "turn.toml": "Hands are played"}.get(game, "Only a bot of hold'em")
+
+
 def unless(possible, words):
     return None if possible else words
 
@@ -91,7 +95,7 @@ def test_commands_that_take_an_algorithm(game, algorithm):
     assert check("resume", "run", "--nodes", 900, "--json")["nodes"] >= 900
     check("show", "run"), check("show", "run", "--json"), check("report", "run")
     check("show", "run", "--line", "", refusal=unless(game in [*PUBLIC, HOLDEM], "has no lines"))
-    no_bot = unless(game == HOLDEM, "played with strategies for holdem")
+    no_bot = unless(game == HOLDEM, "Hands are played")
     check("lbr", "run", "--hands", 4, refusal=no_bot)
     check("head-to-head", "run", "random", "--hands", 4, refusal=no_bot)
     if game != "bluff(dice=5)":  # naming all that it has met takes a while
@@ -104,13 +108,14 @@ def test_commands_that_take_an_algorithm(game, algorithm):
 def test_commands_for_poker_runs(game, tmp_path):
     check("solve", game, "--nodes", 500, "--save", "run")
     check("play", "run")
-    check("play", "run", "--resolve", refusal=unless(game == HOLDEM, "Only the bot of holdem"))
+    check("play", "run", "--resolve", refusal=no_bot_to_resolve(game))
     no_flops = unless(game == HOLDEM, "Flops are for holdem")
     check("evaluate", game, "--strategy", "run", "--flops", 2, refusal=no_flops)
-    no_bot = unless(game == HOLDEM, "played with strategies for holdem")
+    no_bot = unless(game == HOLDEM, "Hands are played")
     check("lbr", "run", "--hands", 4, "--resolve", refusal=no_bot)
     (tmp_path / "hands.txt").write_text(STARS)
-    check("review", "hands.txt", "--preflop", "run", refusal="spot before the flop")
+    if game != HOLDEM:
+        check("review", "hands.txt", "--preflop", "run", refusal="before the flop")
     check("lock", "run", "x: checks 50%", refusal="'x: checks 50%': ")
 
 
@@ -145,13 +150,15 @@ def test_commands_on_quick_and_seated_runs(how, tmp_path):
     check("show", "run"), check("show", "run", "--line", line, "--by", "seat", "--json")
     check("report", "run"), check("play", "run"), check("resolve", "run", "--line", line)
     check("lock", "run", "folds 50%" if seated else "checks 50%", "--iterations", 5)
+    check("export", "run", "--line", line, "--to", "part.toml"), check("info", "part.toml")
+    check("resolve", "run", "--line", line, "--menus", "turn.toml", "--iterations", 5)
     check("export", "run", "--to", "table.csv")
     check("solve", *how, "--iterations", 5, "--lock", "table.csv", "--lock-player", 0)
     whole = unless(seated, "flop alone")
     check("evaluate", game, "--strategy", "run", "--plays", 100, refusal=whole)
     check("solve", game, "--initial", "run", refusal=whole or "warm start")
     check("show", "run", "--flop-gap", refusal=unless(not seated, "for a quick run"))
-    check("lbr", "run", "--hands", 4, refusal="holdem")
+    check("lbr", "run", "--hands", 4, refusal=whole or "played by two seats")
     (tmp_path / "hands.txt").write_text(STARS)
     if not seated:
-        check("review", "hands.txt", "--preflop", "run", refusal="spot before the flop")
+        check("review", "hands.txt", "--preflop", "run", refusal="before the flop")

@@ -35,6 +35,11 @@ TABLES = [
     SHORT_HANDED | {"buckets": 2, "stack": [9, 12]},
     SHORT_HANDED | {"buckets": 2, "stack": [9, 1.3, 0.6], "limp": ["btn", "sb"]},
     THREE_WAY | {"ranges": dict.fromkeys(["sb", "bb", "co", "btn"], "QQ+,AK"), "stack": 20},
+    SHORT_HANDED
+    | {"buckets": 2, "flop": {"bet": "50%", "donk": "20%"}, "after_raise": {"bet": "a"}}
+    | {"add": ["r2", "r2 f c x b1"], "remove": "r2.5 c a"},
+    SHORT_HANDED | {"buckets": 2, "start": "r2.5"},
+    THREE_WAY | {"start": "x b15"},
     THREE_WAY,
     THREE_WAY | {"board": "Ts3h2h5c", "turn": {"bet": "50%"}, "buckets": 3},
 ]
@@ -146,6 +151,14 @@ class SeatedSession(RuleBasedStateMachine):
         assert (new.board, new.pot, new.options) == (old.board, approx(old.pot), old.options)
         assert new.stacks[0] == approx(old.stacks[old.player])
 
+    @rule(pick=PICKS)
+    def write_the_spot_at_a_decision(self, pick):
+        chart = self.chart(pick)
+        cp.export(self.run, self.folder / "part.toml", line=chart["line"])
+        old = cp.browse(self.result, chart["line"])
+        new = cp.browse(cp.Strategy.uniform(self.folder / "part.toml"))
+        assert (new.line, new.stacks, new.options) == (old.line, old.stacks, old.options)
+
     @rule(rng=st.randoms(use_true_random=False))
     def drill(self, rng):
         drill = open_drill(self.run)
@@ -160,13 +173,17 @@ class SeatedSession(RuleBasedStateMachine):
     def review_a_hand(self, pick, stacks):
         """A hand of the run's own table is graded as its position reads, and no other matches."""
         keys = self.game.spec
-        if "board" in keys or len(keys["blinds"]) > 2 or {"ante", "big_blind_ante"} & set(keys):
+        if (
+            {"board", "start"} & set(keys)
+            or len(keys["blinds"]) > 2
+            or {"ante", "big_blind_ante"} & set(keys)
+        ):
             return
         chart = self.chart(pick)
         place = cp.browse(self.result, chart["line"])
         own = place.range()
         cards = HAND_NAMES[own.hands[pick % len(own.hands)]]
-        table = keys | {"stack": (stacks * np.array(self.game.form.menus.stacks, float)).tolist()}
+        table = keys | {"stack": (stacks * np.array(self.game.form.table.stacks, float)).tolist()}
         line = f"{chart['line']} {chart['action']}"
         try:
             text = phh(table, line, {chart["seat"]: cards})

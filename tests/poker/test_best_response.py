@@ -18,10 +18,10 @@ from counterplay.poker.cards.equity import unblocked_weight
 from counterplay.poker.cards.hand_ranks import mask_of
 from counterplay.poker.cards.notation import HAND_NAMES, HANDS
 from counterplay.poker.cards.symmetry import renamings_that_keep
-from counterplay.poker.hand_line import HandLine, PokerNotation
 from counterplay.poker.response.board_walk import BoardWalk, Facing, SeatStreet
 from counterplay.poker.response.policies import FunctionPolicy, policy_of
 from counterplay.poker.response.reply_trees import Entrance
+from counterplay.poker.table.hand_line import HandLine, PokerNotation
 
 from helpers import COMMAND, arbitrary_strategy, invoke, invoke_json, loaded, refused
 
@@ -41,7 +41,7 @@ def values_after(policy, game, text, seat, reach, merge=False):
     """[2, 1326] the responder's values at the start of the street that a line leads to."""
     line = HandLine(PokerNotation(policy.rules)).read(text)
     entrance = Entrance(tuple(line.actions), line.state, True)
-    street = SeatStreet(policy, game.abstraction.menu, seat, line.state.street, [entrance])
+    street = SeatStreet(policy, game.form.table.menus.actions, seat, line.state.street, [entrance])
     group = [renamings_that_keep(line.cards)] * merge
     facing = Facing(street, reach[None].astype(np.float32))
     return BoardWalk(policy).values([facing], line.cards, *group)[0][:, 0]
@@ -114,7 +114,7 @@ def test_a_bot_is_not_asked_where_it_never_comes():
         return {"call": 1}
 
     asked = []
-    policy = FunctionPolicy(loaded(SHORT).abstraction.rules, caller)
+    policy = FunctionPolicy(loaded(SHORT).form.abstraction.rules, caller)
     values_after(policy, loaded(SHORT), "c x Qs8s2d x x 9h", 0, np.ones(len(HANDS)))
     assert (1, "c", "x", "x", "x", "x", "b200") in asked
     assert not any(moves[-1][0] == "b" for player, *moves in asked if player == 0)
@@ -180,7 +180,7 @@ def test_threads_change_no_bit():
 
 def test_it_goes_on_after_a_failure_and_only_with_the_same_bot(monkeypatch, tmp_path):
     whole = cp.evaluate(TINY, "always-call", flops=5, threads=1)
-    monkeypatch.setattr("counterplay.play.bots.flop_tally.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("counterplay.poker.cards.table_cache.cache_folder", lambda: tmp_path)
     values, done = flop_jobs.FlopWork.values, []
 
     def three_flops(*arguments):

@@ -9,10 +9,10 @@ from pytest import approx
 from table_oracles import every_deal
 
 import counterplay as cp
+from counterplay.poker.cards.card_removal import weight_of_deals, with_card_removal
 from counterplay.poker.cards.hand_ranks import strengths
 from counterplay.poker.cards.notation import HAND_NAMES, HANDS, HOLDS, name_cards
 from counterplay.poker.cards.ranges import parse_range
-from counterplay.poker.seats.card_removal import weight_of_deals, with_card_removal
 
 SEATS = ("sb", "bb", "lj", "hj", "co", "btn")
 
@@ -51,7 +51,7 @@ def brute_force(result, board, line):
     lines = form.tree_lines
     hands, weights = every_deal(form.game.cards.ranges)
     ranks = strengths(board, hands.ravel()).reshape(hands.shape)
-    stacks = np.array(form.menus.rules.stacks, float)
+    stacks = np.array(form.table.rules.stacks, float)
 
     def shares(place, label):
         seat = place.place.state.player
@@ -123,7 +123,7 @@ def test_any_two_cards_for_everyone(seats):
     ],
 )
 def test_ranges_that_are_too_wide_to_list(texts, monkeypatch):
-    monkeypatch.setattr("counterplay.poker.seats.card_removal._LISTED", 1 << 15)
+    monkeypatch.setattr("counterplay.poker.cards.card_removal._LISTED", 1 << 15)
     ranges = np.array([parse_range(text) for text in texts])
     hands, weights = every_deal(ranges)
     assert weight_of_deals(ranges) == approx(weights.sum(), rel=0.005)

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import counterplay as cp
-from counterplay.poker.hand_state import (
+from counterplay.poker.table.hand_state import (
     CALL,
     FOLD,
     after,
@@ -18,7 +18,7 @@ from counterplay.poker.hand_state import (
     is_over,
     raise_bounds,
 )
-from counterplay.poker.side_pots import paid_by, payoffs
+from counterplay.poker.table.side_pots import paid_by, payoffs
 
 from helpers import DATA
 

@@ -25,7 +25,7 @@ from counterplay.poker.cards.notation import (
 from counterplay.poker.cards.preflop import class_net_wins
 from counterplay.poker.cards.symmetry import distinct_boards
 from counterplay.poker.cards.table_cache import kept
-from counterplay.poker.hand_state import can_raise, faces_bet, raise_bounds
+from counterplay.poker.table.hand_state import can_raise, faces_bet, raise_bounds
 
 from helpers import arbitrary_strategy, loaded, refused, run, run_json
 from random_games import random_line, seeds
@@ -227,7 +227,7 @@ def test_resuming_changes_no_bit(tmp_path):
         straight.strategy,
         straight.convergence_indicator,
     )
-    shown = run("show", tmp_path / "run", "--line", "r275 c", "--board", name_cards([0, 9, 30]))
+    shown = run("show", tmp_path / "run", "--line", f"r275 c {name_cards([0, 9, 30])}")
     assert "player 1 acts" in shown.stdout
 
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import counterplay as cp
-from counterplay.poker.hand_line import HandLine, PokerNotation
-from counterplay.poker.hand_state import before_the_flop, is_over, passive_actions
-from counterplay.poker.sizes import PER_CENT, sized_raise
+from counterplay.poker.table.hand_line import HandLine, PokerNotation
+from counterplay.poker.table.hand_state import before_the_flop, is_over, passive_actions
+from counterplay.poker.table.sizes import PER_CENT, sized_raise
 
 SIZES = {"bet": "50%", "raise": "a"}
 TURN = {"board": "Ks9h7d4c", "pot": 100, "stack": 400, "ranges": {"oop": "AA,QQ", "ip": "KK,JJ"}}

@@ -18,7 +18,7 @@ from pytest import approx
 
 from counterplay.poker.cards.hand_ranks import strengths
 from counterplay.poker.cards.notation import CARD_NAMES, HAND_OF, name_cards
-from counterplay.poker.hand_state import (
+from counterplay.poker.table.hand_state import (
     CALL,
     FOLD,
     after,
@@ -30,7 +30,7 @@ from counterplay.poker.hand_state import (
     raise_bounds,
     to_call,
 )
-from counterplay.poker.side_pots import payoffs, uncalled_bet
+from counterplay.poker.table.side_pots import payoffs, uncalled_bet
 
 BY_HAND = (Automation.HOLE_DEALING, Automation.BOARD_DEALING, Automation.CARD_BURNING)
 

@@ -15,9 +15,9 @@ from counterplay.errors import TooLargeError
 from counterplay.poker.cards.hand_ranks import strengths
 from counterplay.poker.cards.notation import HAND_NUMBERS, HANDS, parse_cards
 from counterplay.poker.cards.preflop import class_net_wins
-from counterplay.poker.hand_state import after, first_state, is_over
-from counterplay.poker.lanes.settlement import settle
-from counterplay.poker.side_pots import payoffs
+from counterplay.poker.table.hand_state import after, first_state, is_over
+from counterplay.poker.table.payouts import settle
+from counterplay.poker.table.side_pots import payoffs
 from counterplay.research.description import describe
 
 from helpers import POLAR, PUSH_FOLD, ROOT, SHORT_HANDED, THREE_WAY, invoke, loaded, refused
@@ -67,7 +67,7 @@ def test_menus(line, changes, expected):
 def test_who_acts_first():
     def actor(line, **changes):
         form = cp.spot(**DEEP | {"flop": {"bet": "50%"}} | changes).form
-        return form.menus.names[form.tree_lines.read(line).place.state.player]
+        return form.table.names[form.tree_lines.read(line).place.state.player]
 
     assert [actor("", seats=2), actor("c x", seats=2)] == ["sb", "bb"]
     assert [actor("", seats=4), actor("", seats=4, blinds=[0.5, 1, 2])] == ["co", "btn"]
@@ -86,7 +86,7 @@ def test_the_tree_is_that_of_stepping_each_state(stacks, ante, by_seat):
         except cp.CounterplayError as error:
             assert "nobody a decision" in str(error)  # noqa: PT017
             return
-    tree, rules = form.game.tree, form.menus.rules
+    tree, rules = form.game.tree, form.table.rules
     payouts = form.game.terms.payouts(tree.endings)
     payouts.strengths[:4] = ranks = [2, 1, 2, 3]
     decisions = rows = 0
@@ -101,7 +101,7 @@ def test_the_tree_is_that_of_stepping_each_state(stacks, ante, by_seat):
             assert found == approx(payoffs(rules, state, ranks))
             continue
         actions, children = zip(*tree.branches(place), strict=True)
-        assert (shape["seat"], list(actions)) == (state.player, form.menus.actions(state))
+        assert (shape["seat"], list(actions)) == (state.player, form.table.menus.actions(state))
         assert (place.decision, place.later_row) == (decisions, rows)
         decisions += 1
         rows += len(actions) * (state.street > 0)
@@ -149,7 +149,7 @@ def test_the_size_of_six_max():
 
 
 def test_a_tree_that_does_not_fit_is_refused_before_it_is_built(monkeypatch):
-    monkeypatch.setattr("counterplay.poker.seats.seated_form.SeatTree", None)
+    monkeypatch.setattr("counterplay.poker.sampled.sampled_form.SeatTree", None)
     later = {
         street: {"bet": "33% 75% 150%", "raise": "3x a"} for street in ("flop", "turn", "river")
     }
@@ -176,8 +176,6 @@ def test_a_tree_that_does_not_fit_is_refused_before_it_is_built(monkeypatch):
         (DEEP | {"limp": ["utg"]}, "limp: .*seat"),
         (DEEP | {"preflop": {"utg": {"open": "2bb"}}}, "preflop.utg: .*seat"),
         (DEEP | {"preflop": {"open": "2.5"}}, "preflop.open: .*unit"),
-        (DEEP | {"flop": {"donk": "50%"}}, "flop.donk: .* only for heads-up"),
-        (THREE_WAY | {"start": "x"}, "start: .* only for heads-up"),
         (POLAR | {"seats": 3}, "ranges for 2 seats"),
         (THREE_WAY | {"seats": 4}, "ranges for 3 seats"),
         (THREE_WAY | {"ranges": THREE_WAY["ranges"] | {"rake": "5%"}}, r"goes above \[ranges\]"),

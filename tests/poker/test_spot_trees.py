@@ -13,8 +13,8 @@ from table_oracles import harville
 import counterplay as cp
 from counterplay.poker.cards.notation import HAND_NAMES
 from counterplay.poker.cards.ranges import read_range
-from counterplay.poker.spots import payouts
-from counterplay.poker.spots.icm import heads_up_equity, icm_model, table_equity
+from counterplay.poker.exact import heads_up_payouts as payouts
+from counterplay.poker.table.icm import heads_up_equity, icm_model, table_equity
 
 from helpers import DATA, loaded, refused, run_json
 

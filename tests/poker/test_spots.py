@@ -172,7 +172,7 @@ def test_export_after_a_card(tmp_path):
     [
         ({"board": "Ts3hTs"}, "board: .*Ts twice"),
         ({"board": "Ts3h"}, "3, 4 or 5 cards"),
-        ({"ranges": {"oop": "Ts9s", "ip": "KK"}}, "oop is empty on the board"),
+        ({"ranges": {"oop": "Ts9s", "ip": "KK"}}, "ranges.oop: The range is empty on the board"),
         ({"ranges": {"oop": "AsAh", "ip": "AsKs"}}, "can be dealt together"),
         ({"ranges": {"oop": "AA"}}, "ranges: The key 'ip' is missing"),
         ({"ranges": {"oop": "AKx", "ip": "KK"}}, "ranges.oop: .*'AKx'"),
@@ -209,12 +209,12 @@ def test_the_command_line(tmp_path):
     assert "x b50 a500 c" in run("info", spot).stdout
     solved = run_json("solve", spot, "--target=2%", "--save", tmp_path / "run")
     assert solved["exploitability"] <= 2
-    grid = run("show", tmp_path / "run", "--line=x x", "--board=2h").stdout.splitlines()
+    grid = run("show", tmp_path / "run", "--line=x x 2h").stdout.splitlines()
     drawn = [line for line in grid if not line.startswith("UNSOLVED")]  # so rough a solve may be
     assert (grid[0], grid[1].split()[:2], len(drawn)) == (
-        "After x x 2h, player 0 (oop) acts.",
+        "K♠9♥7♦4♣ (100): OOP checks, IP checks. 2♥ (100). OOP acts.",
         ["AA", "AKs"],
-        32,
+        45,
     )
     hand = run_json("show", tmp_path / "run", "--line=x x 2h", "--hand=KhKd")["hands"]["KhKd"]
     assert hand["equity"] == 1

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from pathlib import Path
 
 import httpx
 import pytest
@@ -52,3 +53,17 @@ def test_the_extras_dev_and_gpu_are_for_one_version_of_cuda():
     extras = project["optional-dependencies"]
     of_cuda = [each for each in extras["dev"] + extras["gpu"] if "cuda" in each]
     assert len({re.search(r"cu(?:da)?(\d\d)|$", each)[1] for each in of_cuda}) == 1
+
+
+def test_the_core_knows_nothing_of_poker_and_nothing_is_imported_by_string():
+    """import-linter passes over annotations, and cannot see strings."""
+    package = Path(cp.__file__).parent
+    texts = {path: path.read_text(encoding="utf-8") for path in package.rglob("*.py")}
+    core = [
+        path
+        for path in texts
+        if {"model", "rules", "forms", "jit"} & {*path.relative_to(package).parts}
+    ]
+    assert [path.name for path in core if "counterplay.poker" in texts[path]] == []
+    by_string = re.compile(r"resolve_name|import_module\(f?.counterplay")
+    assert [path.name for path in texts if by_string.search(texts[path])] == []

@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import inspect
 import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -18,10 +19,11 @@ from counterplay.engines.stock_minimisers import STOCK
 from counterplay.engines.variants import UPDATES
 from counterplay.games import BUILT_IN
 from counterplay.specs import defaults_of
-from counterplay.web.app import ROUTERS
 
-from helpers import DATA
+from helpers import DATA, ROOT
 
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+MANUAL = "".join(page.read_text("utf-8") for page in PAGES if page.stem != "architecture")
 RECORD = DATA / "interface.txt"
 SPOT = DATA / "runs-v1" / "spot.run"
 
@@ -109,6 +111,7 @@ def command_line(spot_file, folder):
             f"{name} {flag}"
             for option in command.params
             for flag in option.opts + option.secondary_opts
+            if flag.startswith("-")
         )
     run = Path(folder, "kuhn.run")
     for title, *arguments in (
@@ -130,11 +133,16 @@ def command_line(spot_file, folder):
         yield from keys(f"{arguments[0]} --json{title}:", json.loads(printed))
 
 
+def is_in_the_manual(entry):
+    """A command's flags and keys are in its help and its JSON. A library's names must be shown."""
+    name = re.sub(r" at \d+\)|\)", "", entry).replace("(", ".").rpartition(".")[2]
+    return not entry.startswith(("cp.", "result of")) or re.search(rf"\b{name}\b", MANUAL)
+
+
 def interface():
     with tempfile.TemporaryDirectory() as folder:
         given = DATA / "spots" / "river_full.toml", folder
-        paths = [f"route {route.path}" for router in ROUTERS for route in router.routes]
-        return {*library(*given), *command_line(*given), *paths}
+        return set(filter(is_in_the_manual, [*library(*given), *command_line(*given)]))
 
 
 def test_nothing_public_has_gone_or_is_unrecorded():

@@ -9,10 +9,10 @@ from pathlib import Path
 import counterplay as cp
 
 FILES = {
-    "studies/networks/constant.py": "VALUE = 1",
-    "studies/networks/generic.py": """
+    "strategies/networks/constant.py": "VALUE = 1",
+    "strategies/networks/generic.py": """
 from counterplay.jit.kernels import kernel
-from counterplay.studies.networks import constant
+from counterplay.strategies.networks import constant
 
 def extra(thing): ...
 
@@ -20,10 +20,10 @@ def extra(thing): ...
 def total(thing):
     return constant.VALUE + extra(thing)
 """,
-    "studies/special.py": """
+    "research/special.py": """
 from typing import NamedTuple
 from counterplay.jit.kernels import specialise
-from counterplay.studies.networks.generic import extra
+from counterplay.strategies.networks.generic import extra
 
 class Thing(NamedTuple):
     size: int
@@ -32,11 +32,11 @@ class Thing(NamedTuple):
 def _extra(thing):
     return 10 * thing.size
 """,
-    "studies/unrelated.py": "VALUE = 1",
+    "research/unrelated.py": "VALUE = 1",
 }
 PROGRAM = """
-from counterplay.studies.networks.generic import total
-from counterplay.studies.special import Thing
+from counterplay.strategies.networks.generic import total
+from counterplay.research.special import Thing
 print(total(Thing(1)), sum(total.stats.cache_hits.values()))
 """
 
@@ -52,7 +52,7 @@ def test_an_edit_in_any_layer_reaches_just_the_kernels_that_depend_on_it(tmp_pat
         printed = subprocess.check_output([sys.executable, "-B", "-c", PROGRAM], env=env)
         return tuple(map(int, printed.split()))
 
-    assert value_and_hits_after("studies/unrelated.py", "", "") == (11, 0)
-    assert value_and_hits_after("studies/unrelated.py", "1", "2") == (11, 1)
-    assert value_and_hits_after("studies/networks/constant.py", "1", "2") == (12, 0)
-    assert value_and_hits_after("studies/special.py", "10", "20") == (22, 0)
+    assert value_and_hits_after("research/unrelated.py", "", "") == (11, 0)
+    assert value_and_hits_after("research/unrelated.py", "1", "2") == (11, 1)
+    assert value_and_hits_after("strategies/networks/constant.py", "1", "2") == (12, 0)
+    assert value_and_hits_after("research/special.py", "10", "20") == (22, 0)

@@ -16,7 +16,7 @@ from pytest import approx
 import counterplay as cp
 from counterplay.formats.acpc import read_message
 from counterplay.poker.cards.notation import CARD_NAMES
-from counterplay.poker.hand_line import PokerNotation
+from counterplay.poker.table.hand_line import PokerNotation
 
 from helpers import invoke, loaded, refused
 
@@ -195,5 +195,5 @@ def test_no_dealer(runs):
 )
 def test_any_message_is_read_or_refused(text):
     with suppress(cp.CounterplayError):
-        message = read_message(text, PokerNotation(loaded(NO_LIMIT).abstraction.rules))
+        message = read_message(text, PokerNotation(loaded(NO_LIMIT).form.abstraction.rules))
         assert len(message.line.actions) == len(re.findall("[fcr]", text.split(":")[3]))

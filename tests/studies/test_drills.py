@@ -44,7 +44,7 @@ def solved(name):
     if name == "quick":
         return cp.solve(cp.spot(**TURN | {"board": "Jh8h4c", "flop": {"bet": "50%"}}), quick=True)
     spot = cp.spot(**specs[name])
-    return cp.solve(spot, iterations=3000 if spot.form.seated else 400)
+    return cp.solve(spot, iterations=3000 if spot.form.is_sampled else 400)
 
 
 def played(drill, seat, rng, choose=None):

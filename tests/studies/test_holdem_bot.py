@@ -10,10 +10,10 @@ from pytest import approx
 import counterplay as cp
 from counterplay.play.bots import resolver
 from counterplay.poker.cards.equity import unblocked_weight
-from counterplay.poker.hand_line import HandLine
-from counterplay.poker.response.board_walk import BoardWalk, Facing, SeatStreet
+from counterplay.poker.response.board_walk import BoardWalk, Facing, SeatStreet, hands_left
 from counterplay.poker.response.policies import FunctionPolicy
 from counterplay.poker.response.reply_trees import Entrance
+from counterplay.poker.table.hand_line import HandLine
 
 from helpers import arbitrary_strategy, invoke, invoke_json, loaded, refused
 from random_games import random_line, seeds
@@ -63,7 +63,7 @@ def test_any_legal_betting_gets_legal_probabilities(name, seed):
     player = bot(name)
     for line in random_line(random.Random(seed), player.notation.rules):
         play = player.play_after(line)
-        assert sum(play.values())[resolver.hands_left(line.board)] == approx(1)
+        assert sum(play.values())[hands_left(line.board)] == approx(1)
         for label in play:
             player.notation.checked_action(line.state, label)
 
@@ -73,13 +73,13 @@ def test_re_solving_is_safe_and_better_under_an_exact_best_response(seat):
     """The response meets the bot's real answers, with a new solve on each river."""
     player = cp.HoldemBot(arbitrary_strategy(SHORT), seconds=5)
     line = HandLine(player.notation).read("c x Qs7h2d x x 9c")
-    own = player._resolver._range_of(seat, line, len(line.actions))
+    own = player._resolver._ranges_at(line)[seat]
     entrance = Entrance(tuple(line.actions), line.state, False)
     values = []
     for policy in (player._policy, FunctionPolicy(line.rules, player)):
-        street = SeatStreet(policy, loaded(SHORT).abstraction.menu, 1 - seat, 2, [entrance])
+        street = SeatStreet(policy, loaded(SHORT).form.table.menus.actions, 1 - seat, 2, [entrance])
         (found,) = BoardWalk(policy).values([Facing(street, own[None].astype("f"))], line.cards)
-        values.append((found[0, 0] / unblocked_weight(own))[resolver.hands_left(line.cards)])
+        values.append((found[0, 0] / unblocked_weight(own))[hands_left(line.cards)])
     before, after = values
     pot = 200
     assert (after < before + 0.02 * pot).all()

@@ -148,7 +148,7 @@ def test_a_ban_holds_under_other_sayings_on_its_line():
         lock = cp.lock_as(solved, *(f"x: never {ban}" for ban in bans), "x: bets 90%")
         play = cp.browse(cp.solve(solved.game, lock=lock, iterations=1), "x").range()
         assert [play.strategy[:, play.actions.index(ban)].max() for ban in bans] == [0] * len(bans)
-    with refused("another saying forbids"):
+    with refused("another phrase forbids"):
         cp.lock_as(solved, "x: never b30", "x: b30 50%")
 
 

@@ -115,7 +115,7 @@ def test_asking_everywhere_and_asking_in_play_agree(form):
         while node.payoffs is None:
             if node.player is not None:
                 step = SimpleNamespace(actor=node.player, labels=node.labels)
-                assert lazy.row(steps_to(node), step) == approx(row_at(node, whole))
+                assert lazy.policy.row(steps_to(node), step) == approx(row_at(node, whole))
                 batch = cp.encoding(game).batch_at(node)
                 assert (batch.player, batch.tensor[0].tobytes()) in asked
                 assert batch.legal.sum() == len(node.labels)

@@ -9,7 +9,7 @@ import tomli_w
 from pytest import approx
 
 import counterplay as cp
-from counterplay.model.game import as_quick
+from counterplay.poker.spot import as_quick
 from counterplay.runs.solver import run_of
 from counterplay.web.record import Record
 

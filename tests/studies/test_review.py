@@ -38,7 +38,7 @@ def own_reviews(monkeypatch, tmp_path):
         finally:
             monkeypatch.setattr(table_cache, "cache_folder", lambda: shared)
 
-    monkeypatch.setattr("counterplay.play.review.advice.kept", kept)
+    monkeypatch.setattr("counterplay.poker.cards.table_cache.kept", kept)
 
 
 def reviewed(tmp_path, preflop, *hands, **options):

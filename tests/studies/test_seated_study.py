@@ -10,8 +10,9 @@ import tomli_w
 from pytest import approx
 
 import counterplay as cp
-from counterplay.play.next_street import next_street
+from counterplay.play.spot_at import spot_at
 from counterplay.poker.cards.ranges import parse_range
+from counterplay.runs.browse import poker_solution
 
 from helpers import PUSH_FOLD, SHORT_HANDED, THREE_WAY, invoke, invoke_json, refused
 
@@ -196,7 +197,7 @@ def test_the_next_street_has_the_same_all_ins(threshold, counts_pot):
     )
     lines = strategy.game.form.tree_lines
     for line in ("r2.5 f c", "r2.5 c c"):
-        later = cp.spot(**next_street(strategy, f"{line} Ks9h7d").spec)
+        later = cp.spot(**spot_at(poker_solution(strategy), f"{line} Ks9h7d").spec)
         assert cp.browse(cp.Strategy.uniform(later)).options == list(
             lines.options(lines.read(line))
         )
@@ -264,7 +265,7 @@ def test_resolve_and_batch_make_the_same_spot(run, solved, tmp_path):
     assert [row["status"] for row in rows] == ["solved"] * 2
     assert rows[0]["value_oop"] == approx(one["values"][0], abs=1e-3)
     assert 0 < rows[0]["x b2.75: reached"] < 1
-    assert next_street(solved.strategy, "r2.5 f c").spec["pot"] == 5.5
+    assert spot_at(poker_solution(solved.strategy), "r2.5 f c").spec["pot"] == 5.5
     with refused("Give its line to the flop"):
         cp.batch(run, tmp_path, boards="all")
 

@@ -8,7 +8,7 @@ from pytest import approx
 
 import counterplay as cp
 from counterplay.forms.public.readings import PublicReader
-from counterplay.play.subspots import new_sizes
+from counterplay.play.spot_at import new_sizes
 from counterplay.poker.cards.hand_classes import DRAWS
 from counterplay.poker.cards.ranges import parse_range
 
@@ -122,7 +122,7 @@ def test_new_sizes_and_a_bet_off_the_tree(solved, tmp_path):
     done = run(
         "resolve", path, "--line", "x b50 c Ah", "--bet=10 20", "--save", tmp_path / "part.run"
     )
-    assert "1 = b20" in done.stdout
+    assert "A = bet 20 (b20)" in done.stdout
     assert (
         run_json("show", tmp_path / "part.run", "--line", "x b50 c Ah b40", "--by=class")["pot"]
         == 240
@@ -193,7 +193,7 @@ def test_solving_again_keeps_the_locks_and_their_order():
     assert cp.browse(part, "x x 9c b75").range().summary()["strategy"]["f"] == approx(1)
     with pytest.warns(cp.CounterplayWarning, match="does not fit the changed tree"):
         part = cp.solve_from(
-            whole, "x x 9d", changes=new_sizes(whole.game.form, "33%", None), iterations=2
+            whole, "x x 9d", changes=new_sizes(whole.game.spec, "33%", None), iterations=2
         )
     assert cp.browse(part)["AhAd"].strategy["x"] == 1
 
@@ -201,7 +201,7 @@ def test_solving_again_keeps_the_locks_and_their_order():
 def test_new_sizes_replace_added_ones_and_a_bet_outlasts_the_removal_of_all():
     spot = small_turn(add=["b10"], remove=["x b"], after_raise={"bet": "100%"})
     whole = cp.solve(spot, iterations=20)
-    part = cp.solve_from(whole, "", changes=new_sizes(spot.form, "33%", None), iterations=1)
+    part = cp.solve_from(whole, "", changes=new_sizes(spot.spec, "33%", None), iterations=1)
     assert cp.browse(part).options == ["x", "b33"]
     assert cp.solve_from(whole, "x b30", iterations=1).game.spec["start"] == "x b30"
     with pytest.warns(cp.CounterplayWarning, match="'x b51' is not in the tree"):

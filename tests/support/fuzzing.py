@@ -307,7 +307,6 @@ REQUESTS = [
     ("GET", "runs/{}/cards", {"line": "x x", "hands": "top_pair"}),
     ("GET", "runs/{}/strategy", {"search": "KK x", "start": 0}),
     ("GET", "runs/{}/node", {"choice": [0, 0, 0]}),
-    ("GET", "runs/{}/turn", {"seat": 1, "choice": [0, 0]}),
 ]
 
 

@@ -4,8 +4,8 @@ import random
 
 import counterplay as cp
 from counterplay.poker.cards.notation import CARD_NAMES, HAND_NAMES, HANDS
-from counterplay.poker.hand_line import HandLine
-from counterplay.poker.hand_state import BOARD_SIZES
+from counterplay.poker.table.hand_line import HandLine
+from counterplay.poker.table.hand_state import BOARD_SIZES
 
 STARS = """\
 PokerStars Hand #1001:  Hold'em No Limit ($0.50/$1.00 USD) - 2024/01/15 14:30:00 ET
@@ -195,7 +195,7 @@ IPOKER = """\
 
 def phh(table, line, holes, name="1", scale=1):
     """Write a hand at a spot's table as PHH. `holes` go by the spot's seats."""
-    menus = cp.spot(**table).form.seated.menus
+    menus = cp.spot(**table).form.table
     count = len(menus.names)
     order = [1, 0] if count == 2 else [count - 2, count - 1, *range(count - 2)]
     hand = HandLine(menus.notation).read(line)

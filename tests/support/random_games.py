@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from hypothesis import strategies
 
 import counterplay as cp
-from counterplay.poker.hand_line import HandLine, PokerNotation
-from counterplay.poker.hand_state import CALL, can_raise, is_over, raise_bounds
+from counterplay.poker.table.hand_line import HandLine, PokerNotation
+from counterplay.poker.table.hand_state import CALL, can_raise, is_over, raise_bounds
 
 seeds = strategies.integers(0, 10**6)
 player_counts = strategies.integers(1, 3)

@@ -10,8 +10,8 @@ from counterplay.poker.bucketing.buckets import buckets_on
 from counterplay.poker.cards.equity import ratings_on
 from counterplay.poker.cards.hand_ranks import CARD_MASKS, HAND_MASKS, mask_of, strengths
 from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF, HAND_OF
-from counterplay.poker.hand_state import BOARD_SIZES
-from counterplay.poker.side_pots import payoffs
+from counterplay.poker.table.hand_state import BOARD_SIZES
+from counterplay.poker.table.side_pots import payoffs
 
 
 def every_deal(ranges):
@@ -119,13 +119,13 @@ def push_fold_gains(strategy, stacks, ante=0.0, prizes=None, deals=100_000):
 def full_regrets(form, strategy):
     """[cells] the instant regrets of a seated spot on the turn or river, over every deal."""
     game, infosets = form.game, form.infosets
-    cards, rules = game.cards, form.menus.rules
+    cards, rules = game.cards, form.table.rules
     regrets = np.zeros(infosets.size)
 
     def values(line, hands, board, ranks, reach):
         state = line.place.state
         if game.tree.seat_at(line.place) is None:
-            return np.array(payoffs(rules, state, ranks)) * float(form.menus.chip)
+            return np.array(payoffs(rules, state, ranks)) * float(form.table.chip)
         seat = state.player
         column = cards.lane_of[seat, hands[seat]]
         if state.street != rules.first_street:

@@ -27,9 +27,8 @@ def print_scene(scene: "Scene", names: list[str], seat: int) -> None:
 
 
 def _print_poker_table(table: "PokerScene", names: list[str], seat: int) -> None:
-    moves = [label if who is None else f"{names[who]} {label}" for who, label in table.moves]
-    if moves:
-        print_line(f"So far: {', '.join(moves)}")
+    if table.moves:
+        print_line(f"So far: {table.story}")
     to_call = f"   To call {chips(table.to_call)}" if table.to_call else ""
     print_line(f"Board {_spaced(table.board) or '-'}   Pot {chips(table.pot)}{to_call}")
     print_table(

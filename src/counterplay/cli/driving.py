@@ -30,7 +30,8 @@ def new_solver(arguments: dict[str, Any]) -> "Solver":
     from counterplay.formats.loading import load
     from counterplay.jit.resources import cores
     from counterplay.model.locks import LockRow
-    from counterplay.model.rows import entries, layers_of, profile_of
+    from counterplay.model.rows import entries, layers_of, player_named, profile_of
+    from counterplay.poker.poker_form import poker_form
     from counterplay.runs.solver import Solver, run_of, split_arguments
     from counterplay.runs.strategy_sources import read_profile
 
@@ -38,7 +39,13 @@ def new_solver(arguments: dict[str, Any]) -> "Solver":
     fixed = ("updates", "seed", "track_regret", "tremble", "lock", "initial", "quick")
     settings, _ = split_arguments(o.given(arguments, *fixed, *CHANGEABLE, *LIMITS))
     game = load(arguments["game"], max_histories=arguments["max_histories"])
-    if players := arguments["lock_player"]:
+    if typed := arguments["lock_player"]:
+        form = poker_form(game)
+        names = game.traits.player_names
+        players = [
+            form.table.seats.number(each) if form else player_named(each, names, game.players)
+            for each in typed
+        ]
         if "lock" not in settings:
             raise CounterplayError("--lock-player needs --lock, with that player's strategy.")
         rows = [

@@ -3,10 +3,12 @@
 import sys
 from bisect import bisect
 from itertools import accumulate
+from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 from counterplay.cli.display import chips, number, print_line, print_table, writing_output
 from counterplay.cli.study_tables import print_facts
+from counterplay.text import printable
 
 if TYPE_CHECKING:
     from counterplay.model.position import Position
@@ -18,24 +20,35 @@ _BET_COLOURS = ("#c05621", "#c53030", "#97266d", "#553c9a")
 
 def print_position(position: "Position", hand: str | None) -> None:
     """Print what happens at a position: for all hands, or for those that `hand` means."""
-    from counterplay.poker.spots.spot_position import SpotPosition
+    from counterplay.poker.reading.position import PokerPosition
 
-    _print_options(position, hand, position.seats if isinstance(position, SpotPosition) else ())
-    if isinstance(position, SpotPosition):
-        print_facts(position)
-
-
-def _print_options(position: "Position", hand: str | None, seats: tuple[str, ...]) -> None:
-    place = f"After {position.line}" if position.line else "At the start"
-    if position.player is None:
-        cards = " ".join(position.options)
-        print_line(f"{place}, a card comes: {cards}." if cards else f"{place}, the hand is over.")
+    if not isinstance(position, PokerPosition):
+        place = f"After {position.line}" if position.line else "At the start"
+        print_line(f"{place}, {_what_comes(position, f'player {position.player}')}")
+        _print_options(position, hand, {action: action for action in position.options})
         return
-    grid = position.grid()
-    seat = f" ({seats[position.player]})" if seats else ""
-    print_line(f"{place}, player {position.player}{seat} acts.")
-    if grid and hand is None:
-        _print_grid(position, grid, with_values=hasattr(position, "values_ci95"))
+
+    from counterplay.poker.table.line_in_words import move_in_words
+
+    comes = _what_comes(position, position.seats[position.player or 0].upper())
+    print_line(f"{position.story} {comes[0].upper()}{comes[1:]}".strip())
+    if position.player is not None:
+        _print_options(position, hand, {a: f"{move_in_words(a)} ({a})" for a in position.options})
+    print_facts(position)
+
+
+def _what_comes(position: "Position", actor: str) -> str:
+    if position.player is not None:
+        return f"{actor} acts."
+    cards = " ".join(position.options)
+    return f"a card comes: {cards}." if cards else "the hand is over."
+
+
+def _print_options(position: "Position", hand: str | None, titles: dict[str, str]) -> None:
+    if position.player is None:
+        return
+    if hand is None and (grid := position.grid()):
+        _print_grid(position, grid, list(titles.values()))
         return
     names = position.select(hand) if hand else list(position.hands)
     rows = [
@@ -54,8 +67,8 @@ def _print_options(position: "Position", hand: str | None, seats: tuple[str, ...
     )
 
 
-def _print_grid(position: "Position", grid: dict[str, dict[str, Any]], with_values: bool) -> None:
-    """Each cell is shared out among the actions, by letter and by colour, above its value."""
+def _print_grid(position: "Position", grid: dict[str, dict[str, Any]], titles: list[str]) -> None:
+    """Each cell has its likeliest action and how often, on the colours of all, and its value."""
     from rich.console import Console
     from rich.text import Text
 
@@ -63,8 +76,8 @@ def _print_grid(position: "Position", grid: dict[str, dict[str, Any]], with_valu
 
     bets = [action for action in position.options if action not in _COLOURS]
     marks = [
-        action if action in _COLOURS else "123456789+"[min(bets.index(action), 9)]
-        for action in position.options
+        a[0] if a in _COLOURS or len(bets) == 1 else ascii_uppercase[min(bets.index(a), 25)]
+        for a in position.options
     ]
     styles = [
         f"white on {_COLOURS.get(a) or _BET_COLOURS[min(bets.index(a), 3)]}"
@@ -86,18 +99,20 @@ def _print_grid(position: "Position", grid: dict[str, dict[str, Any]], with_valu
         )
         for cell in cells:
             if cell:
-                for taken in _shared_out(cell["strategy"]):
-                    text.append(marks[taken], styles[taken])
+                shares = cell["strategy"]
+                likeliest = shares.index(max(shares))
+                words = f"{marks[likeliest]} {100 * shares[likeliest]:.0f}".ljust(_WIDTH)
+                for letter, action in zip(words, _shared_out(shares), strict=True):
+                    text.append(letter, styles[action])
             text.append(" " if cell else " " * (_WIDTH + 1))
         text.append("\n")
-        if with_values:
-            values = (_value_of(position, cell["hands"]) if cell else "" for cell in cells)
+        values = [_value_of(position, cell["hands"]) if cell else "" for cell in cells]
+        if any(values):
             text.append(" ".join(value.ljust(_WIDTH) for value in values).rstrip() + "\n", "dim")
+    text.append("Each hand: its likeliest action, how often in per cent, and its value.\n", "dim")
     whole = position.mean(list(position.hands))
-    for mark, style, action, share in zip(
-        marks, styles, position.options, whole["strategy"], strict=True
-    ):
-        text.append(mark, style).append(f" = {action} {share:.1%}   ")
+    for mark, style, title, share in zip(marks, styles, titles, whole["strategy"], strict=True):
+        text.append(mark, style).append(f" = {printable(title)} {share:.1%}   ")
     with writing_output():
         Console(file=sys.stdout, soft_wrap=True).print(
             text.append(f"({number(whole['combos'])} combinations)")

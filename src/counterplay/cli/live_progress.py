@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from counterplay.cli.display import between, exploitability, number, say
+from counterplay.cli.display import exploitability, number, say
 from counterplay.text import counted, printable
 
 if TYPE_CHECKING:
     from counterplay.runs.loop import Run
+    from counterplay.runs.monitor import Measurement
 
 _QUIET_SECONDS = 5.0  # between plain lines
 _FRAME_SECONDS = 0.1
@@ -67,40 +68,48 @@ class Progress:
         if not self._is_due():
             return
         from counterplay.analysis.convergence import INDICATOR_THRESHOLD, REGRET_RATE_THRESHOLD
+        from counterplay.poker.poker_form import poker_form
 
         last = run.monitor.history[-1] if run.monitor.history else None
+        form = run.game.form
+        done = counted(run.engine.iterations, "iteration")
+        if poker_form(run.game) and form.has_target:
+            self._show([f"{run.game.name}: {done}", _gap_line(run, last)])
+            return
         lines = [
-            f"{run.algorithm.name} on {run.game.name}: "
-            f"{counted(run.engine.iterations, 'iteration')}, {run.engine.nodes:.3g} nodes"
+            f"{run.algorithm.name} on {run.game.name}: {done}, {run.engine.nodes:.3g} nodes",
+            _gap_line(run, last),
         ]
         for name, threshold in (
-            ("exploitability", run.target),
             ("convergence_indicator", INDICATOR_THRESHOLD),
             ("max_regret_rate", REGRET_RATE_THRESHOLD),
         ):
             value = getattr(last, name, None)
-            title = f"  {name.replace('_', ' '):23}"
-            if name == "exploitability" and run.game.form.estimator:
-                gain = (
-                    between(last.first_street_gain, run.game.traits) if last else "not measured yet"
-                )
-                lines.append(f"  {'first-street gain':23}{gain}, target {number(threshold)}")
-                continue
-            if name == "exploitability" and not run.game.form.evaluator.exact:
-                lines.append(f"{title}out of reach")
-                continue
-            if name == "exploitability" and run.game.form.approximation:
-                value = last and last.sample_exploitability
-                title = f"  {'on the drawn run-outs':23}"
-            shown = "not measured yet;"
-            state = ""
-            if value is not None:
-                traits = run.game.traits
-                gap = name == "exploitability"
-                shown = exploitability(value, traits) if gap else number(value)
-                state = "below" if threshold is not None and value <= threshold else "above"
-            lines.append(f"{title}{shown:30}{state:6}threshold {number(threshold)}")
+            lines.append(_line(name.replace("_", " "), value, number(value), threshold))
         self._show(lines)
+
+
+def _gap_line(run: "Run", last: "Measurement | None") -> str:
+    """Say how far from its target a run is, by the measure that its game has."""
+    form = run.game.form
+    if not form.has_target:
+        return f"  {'exploitability':23}out of reach"
+    title = "exploitability"
+    gap = last and last.exploitability
+    if last and last.first_street_gain:
+        title = "first-street gain"
+        gap = last.first_street_gain[1]
+    elif last and last.sample_exploitability is not None:
+        title = "on the drawn run-outs"
+        gap = last.sample_exploitability
+    return _line(title, gap, exploitability(gap, run.game.traits), run.target)
+
+
+def _line(title: str, value: float | None, shown: str, threshold: float | None) -> str:
+    if value is None:
+        return f"  {title:23}{'not measured yet;':36}threshold {number(threshold)}"
+    state = "below" if threshold is not None and value <= threshold else "above"
+    return f"  {title:23}{shown:30}{state:6}threshold {number(threshold)}"
 
 
 @contextmanager

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from counterplay.play.bots.matches import Winnings
 
 BOT = (
-    "A run of holdem; always-call, always-fold, always-raise, call-raise, random or uniform; or "
-    "bot.py:function."
+    "A run of holdem or of a table of two; always-call, always-fold, always-raise, call-raise, "
+    "random or uniform; or bot.py:function."
 )
 Hands = Annotated[
     int, Option(help="Hands to play: each deal from both seats.", parser=o.count, metavar="COUNT")

@@ -50,7 +50,9 @@ Lock = Annotated[
     ),
 ]
 Initial = Annotated[Path | None, Option(help="A run or strategy table to go on from, or random.")]
-LockPlayer = Annotated[list[int] | None, Option(help="Lock only this player's part of --lock.")]
+LockPlayer = Annotated[
+    list[str] | None, Option(help="Lock only this player's part of --lock: a number or a seat.")
+]
 Save = Annotated[
     Path | None, Option(help="Write a run file: at checkpoints, and however the run stops.")
 ]
@@ -91,7 +93,10 @@ Seat = Annotated[
 Line = Annotated[
     str | None, Option(help='In a public game, the actions and cards so far: "x b50 c 2h".')
 ]
-Board = Annotated[str, Option(hidden=True)]  # the cards to come, which --line can hold too
+Menus = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A spot file whose streets and tree keys are used instead."),
+]
 Workers = Annotated[int | None, Option(min=1, help="Runs at once.  [default: the cores]")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster: tcp://host:8786.")

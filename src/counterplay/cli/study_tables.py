@@ -1,87 +1,70 @@
 """A spot's table, ranges and studies in the terminal."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from counterplay.cli.display import chips, number, print_line, print_table
 
 if TYPE_CHECKING:
     from counterplay.play.batch.flop_reports import FlopReport
-    from counterplay.poker.seats.seated_position import SeatedPosition
-    from counterplay.poker.spots.spot_position import SpotPosition
-
-_ADVICE = {
-    "unsolved": "play here has not settled, so do not learn from it",
-    "unreached": "no play gets here. What is shown is the best reply, if all hands took the line",
-}
+    from counterplay.poker.reading.position import PokerPosition
 
 
-def print_facts(position: "SpotPosition") -> None:
-    """Print the table, both ranges in sum, and how far a place in a spot can be trusted."""
-    from counterplay.poker.seats.seated_position import SeatedPosition
-
-    *others, last = (number(stack, 8) for stack in position.stacks)
-    stacks = f"{', '.join(others)} and {last}"
+def print_facts(position: "PokerPosition") -> None:
+    """Print the table, each range in sum, and how far the place can be trusted."""
     to_call = f", {number(position.to_call, 8)} to call" if position.to_call else ""
     start = f"Board {position.board}, pot" if position.board else "Pot"
-    print_line(f"{start} {number(position.pot, 8)}, stacks {stacks}{to_call}.")
-    for seat, own in zip(position.seats, position.ranges, strict=True):
-        if seat in position.folded:
-            continue
-        mean = {
-            key: _cell(key, cell)
-            for key, cell in own.summary().items()
-            if not isinstance(cell, dict)
-        }
-        print_line(
-            "{seat}: {combos} combinations, equity {equity}, value {value} ({value_here} from "
-            "here), realisation {realisation}.".format(seat=seat, **mean)
-        )
+    print_line(f"{start} {number(position.pot, 8)}{to_call}.")
+    keys = ("combos", "equity", "value", "value_here", "realisation")
+    rows = []
+    for seat, stack, own in zip(position.seats, position.stacks, position.ranges, strict=True):
+        if seat not in position.folded:
+            summary = own.summary()
+            rows.append([seat, number(stack, 8), *(_cell(key, summary[key]) for key in keys)])
+    print_table(rows, ("Seat", "Stack", "Combos", "Equity", "Value", "From here", "Realisation"))
+
     lost = "" if position.loss is None else f", with a mean loss of {number(position.loss, 3)}"
     print_line(f"Reached {number(100 * position.probability, 3)}% of the time{lost}.")
-    sampled = isinstance(position, SeatedPosition)
+    for doubt in _doubts(position):
+        print_line(doubt)
+
+
+def _doubts(position: "PokerPosition") -> Iterator[str]:
+    resolve = f'counterplay resolve RUN --line "{position.line}"'
+    is_sampled = position.values_ci95 is not None
     if position.unsolved_actions:
-        cost = "" if sampled else " For what the locks cost: counterplay show RUN --lock-cost"
-        print_line(
+        cost = "" if is_sampled else " For what the locks cost: counterplay show RUN --lock-cost"
+        yield (
             f"UNSOLVED: {', '.join(position.unsolved_actions)}. A lock forbids it, so no reply was "
             f"learnt and it has no value.{cost}"
         )
-    if isinstance(position, SeatedPosition):
-        _print_doubts(position)
-    elif position.status in _ADVICE:
-        print_line(
-            f"{position.status.upper()}: {_ADVICE[position.status]}. "
-            f'To solve it: counterplay resolve RUN --line "{position.line}"'
-        )
-
-
-def _print_doubts(position: "SeatedPosition") -> None:
-    if position.values_ci95 is not None:
+    if is_sampled:
         own = "" if position.player is None else f" and {position.seats[position.player]}'s hands"
         values, others = (number(m, 2) for m in (position.values_ci95, position.others_ci95))
-        print_line(
+        yield (
             f"Values are sampled: whole ranges{own} are good to ±{values}, other hands to "
             f"±{others}, and equities to ±{position.equity_ci95 or 0:.1%}."
         )
     if position.bucketed:
-        print_line(
-            "Here hands of one bucket play alike on all boards. For real cards: "
-            f'counterplay resolve RUN --line "{position.line}"'
-        )
+        yield f"Here hands of one bucket play alike on all boards. For real cards: {resolve}"
     if position.status == "unreached":
-        print_line("UNREACHED: no play gets here, so do not learn from it.")
+        yield f"UNREACHED: no play gets here, so do not learn from it. To solve it: {resolve}"
     elif position.status == "unsolved":
-        print_line(
-            "UNSOLVED: this line is rare, or play here has not settled. Do not learn from it."
+        yield (
+            "UNSOLVED: this line is rare, or play here has not settled, so do not learn from it. "
+            f"To solve it: {resolve}"
         )
 
 
 def print_charts(rows: list[dict[str, Any]]) -> None:
     """Print the range of each action but a fold, under its line."""
+    from counterplay.poker.table.line_in_words import move_in_words
+
     for row in rows:
         if row["action"] != "f":
-            place = f" after {row['line']}" if row["line"] else ""
+            move = f"{row['seat'].upper()}: {move_in_words(row['action'])} {row['share']:.1%}"
             doubt = "" if row["status"] == "solved" else f", {row['status'].upper()}"
-            print_line(f"{row['seat']}{place}: {row['action']} {row['share']:.1%}{doubt}")
+            print_line(f"{row['story']} {move}{doubt}".strip())
             print_line(f"  {row['range']}")
 
 

@@ -1,6 +1,6 @@
 """Results in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -27,51 +27,78 @@ SMALL_STRATEGY = 40  # information sets; `solve` prints a strategy up to this si
 
 
 def print_result(result: "Result") -> None:
-    """Print a run's figures and its notes."""
-    traits = result.game.traits
-    rows = [
-        ("Game", result.game.name),
-        ("Algorithm", result.algorithm),
-        ("Iterations", f"{result.iterations:,} ({result.nodes:,} nodes)"),
-        ("Stopped by", result.stopped_by or "nothing yet"),
-        ("Values", numbers(result.values)),
-    ]
-    if result.game.form.estimator:
-        rows += sampled_rows(result, traits)
-    else:
-        rows.append(("NashConv", number(result.nash_conv)))
-        rows.append(("Exploitability", exploitability(result.exploitability, traits)))
-    if result.quick:
-        rows.append(
-            ("  on the drawn run-outs", exploitability(result.sample_exploitability, traits))
-        )
-    if result.unrestricted_exploitability != result.exploitability and not result.values_ci95:
-        rows.append(
-            ("  without the locks", exploitability(result.unrestricted_exploitability, traits))
-        )
-    if result.cce_gap is not None:
-        rows.append(("CCE gap", f"{number(result.cce_gap)} (the largest average regret)"))
-    if result.joint_values is not None:
-        rows.append(("  values of that play", numbers(result.joint_values)))
-    if result.keys_checked is not None:
-        rows.append(("Keys", result.keys_checked))
-    seconds = (result.setup_seconds, result.solve_seconds, result.measure_seconds)
-    rows += [
-        ("Target", exploitability(result.target, traits)),
-        (
-            "Converged",
-            "yes" if result.converged else "unknown" if result.exploitability is None else "no",
-        ),
-        ("Convergence indicator", f"{number(result.convergence_indicator)} (a proxy; threshold 5)"),
-        ("Max regret rate", f"{number(result.max_regret_rate)} (a proxy; threshold 0.001)"),
-        ("Tables", format_bytes(result.table_bytes)),
-        ("Seconds", "{:.2f} set-up, {:.3f} solving, {:.3f} measuring".format(*seconds)),
-    ]
-    print_table(rows)
+    """Print the figures that a reader of this kind of game needs, and the run's notes."""
+    from counterplay.poker.poker_form import poker_form
+
+    for_players = poker_form(result.game) is not None
+    print_table(_rows_for_players(result) if for_players else _rows_for_researchers(result))
     print_notes(result.notes)
 
 
-def sampled_rows(found: "Result | Evaluation", traits: "Traits") -> list[tuple[str, str]]:
+def _rows_for_researchers(result: "Result") -> Iterator[tuple[str, str]]:
+    yield "Game", result.game.name
+    yield "Algorithm", result.algorithm
+    yield "Iterations", f"{result.iterations:,} ({result.nodes:,} nodes)"
+    yield "Stopped by", result.stopped_by or "nothing yet"
+    if result.values is not None:
+        yield "Values", numbers(result.values)
+        yield "NashConv", number(result.nash_conv)
+    yield from _gap_rows(result)
+    if result.keys_checked is not None:
+        yield "Keys", result.keys_checked
+    yield from _proxy_rows(result)
+    yield "Tables", format_bytes(result.table_bytes)
+    seconds = (result.setup_seconds, result.solve_seconds, result.measure_seconds)
+    yield "Seconds", "{:.2f} set-up, {:.3f} solving, {:.3f} measuring".format(*seconds)
+
+
+def _rows_for_players(result: "Result") -> Iterator[tuple[str, str]]:
+    traits = result.game.traits
+    seconds = result.setup_seconds + result.solve_seconds + result.measure_seconds
+    stopped = f", stopped by {result.stopped_by}" if result.stopped_by else ""
+    yield "Game", result.game.name
+    yield "Iterations", f"{result.iterations:,} in {seconds:.1f} s{stopped}"
+    if result.values is not None:
+        margin = f" (± {number(max(result.values_ci95), 2)})" if result.values_ci95 else ""
+        by_seat = zip(traits.player_names, result.values, strict=True)
+        yield "Values", "   ".join(f"{seat} {number(value)}" for seat, value in by_seat) + margin
+    yield from _gap_rows(result)
+    if not result.game.form.has_target:  # nothing else is measured
+        yield from _proxy_rows(result)
+
+
+def _gap_rows(result: "Result") -> Iterator[tuple[str, str]]:
+    """Say how far from equilibrium a run is, by the one measure that its game has."""
+    traits = result.game.traits
+    target = exploitability(result.target, traits)
+    if result.exploitability is not None:
+        yield "Exploitability", exploitability(result.exploitability, traits)
+    elif result.sample_exploitability is not None:
+        gap = exploitability(result.sample_exploitability, traits)
+        yield "Exploitability", f"not measured; on the drawn run-outs {gap}"
+    elif result.first_street_gain is not None:
+        gain = exploitability(result.first_street_gain[1], traits)
+        yield "Room to improve", f"a seat gains at most about {gain} on the first street"
+    else:
+        yield "Exploitability", "not measured"
+    if result.unrestricted_exploitability != result.exploitability and not result.values_ci95:
+        yield "  without the locks", exploitability(result.unrestricted_exploitability, traits)
+    if result.cce_gap is not None:
+        yield "CCE gap", f"{number(result.cce_gap)} (the largest average regret)"
+    if result.joint_values is not None:
+        yield "  values of that play", numbers(result.joint_values)
+    if result.target is not None:
+        yield "Target", target
+    if result.exploitability is not None:
+        yield "Converged", "yes" if result.converged else "no"
+
+
+def _proxy_rows(result: "Result") -> Iterator[tuple[str, str]]:
+    yield "Convergence indicator", f"{number(result.convergence_indicator)} (a proxy; threshold 5)"
+    yield "Max regret rate", f"{number(result.max_regret_rate)} (a proxy; threshold 0.001)"
+
+
+def sampled_rows(found: "Evaluation", traits: "Traits") -> list[tuple[str, str]]:
     """Give the rows of a seated spot's measures, which follow that of its values."""
     by_seat = zip(traits.player_names, found.first_street_gains or (), strict=False)
     rows = [
@@ -108,17 +135,20 @@ def print_notes(notes: Iterable[str]) -> None:
 
 def print_small_strategy(result: "Result") -> None:
     """Print the strategy too, if it fits on a screen."""
+    from counterplay.poker.poker_form import poker_form
     from counterplay.strategies.strategy import format_row, rows_of
 
-    if result.game.form.seated:
+    if poker_form(result.game):
         from counterplay.play.charts import first_in
+        from counterplay.poker.table.line_in_words import move_in_words
 
-        print_line()
-        shown_shares = (
-            (seat, "   ".join(f"{action} {share:.1%}" for action, share in shares.items()))
+        moves = [
+            (seat, "   ".join(f"{move_in_words(a)}: {share:.1%}" for a, share in shares.items()))
             for seat, _, shares in first_in(result.strategy)
-        )
-        print_table(shown_shares, ("First in", "Share of hands"))
+        ]
+        if moves:
+            print_line()
+            print_table(moves, ("First in", "Share of hands"))
     elif 0 < len(result.strategy.infosets) <= SMALL_STRATEGY:
         print_line()
         rows = islice(rows_of(result.strategy), SMALL_STRATEGY)
@@ -126,11 +156,7 @@ def print_small_strategy(result: "Result") -> None:
             (player, shorten(name), shorten(format_row(row), 400)) for player, name, row in rows
         ]
         print_table(shown, ("Player", "Information set", "Strategy"))
-    elif (
-        result.game.form.poker
-        and result.game.traits.pot is None
-        and len(result.strategy.infosets) <= 2 * 169
-    ):
+    elif result.game.form.hand_names.has_classes:
         from counterplay.runs.browse import browse
 
         for position in (first := browse(result), *(browse(result, a) for a in first.options)):

@@ -18,12 +18,10 @@ from counterplay.errors import CounterplayError
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.model.evaluator import Evaluation, Evaluator
 from counterplay.model.form import Form
-from counterplay.model.game import Game
 from counterplay.model.storage import Arrays, CellTable, State, pack_json, stored, unpack_json
-from counterplay.poker.spots.kept_streets import EarlyInfosets, KeptCells, KeptStrategy
-from counterplay.poker.spots.spot_form import SpotForm
-from counterplay.poker.spots.spot_keys import STREETS
-from counterplay.poker.spots.spot_reader import SpotReader
+from counterplay.poker.exact.kept_streets import EarlyInfosets, KeptCells, KeptStrategy
+from counterplay.poker.exact.spot_form import SpotForm
+from counterplay.poker.table.key_types import STREETS
 
 _TABLES: tuple[Lendable, ...] = "average", "current", "regrets"
 
@@ -45,7 +43,7 @@ _FIGURES = TypeAdapter(_WholeFigures)
 def stages_to_keep(task: Task[Form]) -> int | None:
     """Count the streets that a finished run's file is to hold; None if that is all of them."""
     keep = task.settings.keep
-    if (form := task.form.spot) is None:
+    if not isinstance(form := task.form, SpotForm):
         raise CounterplayError(
             f"--keep is for heads-up spots after the flop, and {task.game.name} is not one."
         )
@@ -56,19 +54,16 @@ def stages_to_keep(task: Task[Form]) -> int | None:
             f"{'--quick' if form.approximation else '--keep'} needs a full traversal of the CFR "
             "family, without tracked regret, trembles or an abstraction."
         )
-    first = len(form.builder.cards) - 3
+    first = len(form.table.cards) - 3
     stages = max(STREETS.index(keep or "flop") - first + 1, 1)
     return stages if first + stages < len(STREETS) else None
 
 
-def kept_state(game: Game, engine: Engine, stages: int, evaluation: Evaluation) -> Arrays:
+def kept_state(form: SpotForm, engine: Engine, stages: int, evaluation: Evaluation) -> Arrays:
     """Give the state of a `KeptTables` that stands for another engine."""
-    form = game.form.spot
-    assert form is not None
     infosets = _early_infosets(form, stages)
     reader = form.reader(engine.infosets(), engine.lend("average"))
     reader.locks = engine.locks
-    assert isinstance(reader, SpotReader)
     values = []
     for done, board in enumerate(np.flatnonzero(infosets.kept).tolist()):
         progress.report(f"Saving: {done:,} of {infosets.kept.sum():,} boards")
@@ -87,7 +82,7 @@ def kept_state(game: Game, engine: Engine, stages: int, evaluation: Evaluation) 
 def _early_infosets(form: SpotForm, stages: int) -> EarlyInfosets:
     if isinstance(form.infosets, EarlyInfosets):
         return form.infosets
-    last = STREETS[len(form.builder.cards) - 4 + stages]
+    last = STREETS[len(form.table.cards) - 4 + stages]
     refusal = (
         f"This run of {form.name} was saved as far as the {last}, and this needs a strategy for "
         "all cards. Make it whole with `resume RUN --keep all`."

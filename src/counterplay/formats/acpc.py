@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from counterplay.errors import CounterplayError
 from counterplay.poker.cards.notation import HAND_OF, parse_cards
-from counterplay.poker.hand_line import HandLine, PokerNotation
-from counterplay.poker.hand_state import BOARD_SIZES, CALL, FOLD, RIVER, is_showdown
-from counterplay.poker.line_words import HAND_TOTAL
+from counterplay.poker.table.hand_line import HandLine, PokerNotation
+from counterplay.poker.table.hand_state import BOARD_SIZES, CALL, FOLD, RIVER, is_showdown
+from counterplay.poker.table.line_words import HAND_TOTAL
 
 GREETING = "VERSION:2.0.0"
 _CARD = "(?:[2-9TJQKA][cdhs])"

@@ -8,12 +8,9 @@ from itertools import islice
 from typing import Any
 
 from counterplay.errors import CounterplayError
+from counterplay.text import plain_number
 
 Record = tuple[str, list[Any]]  # a place in the file, and the wanted cells there
-
-_NUMBER = re.compile(
-    r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)(?:/([1-9]\d*))?(%?)", re.I | re.A
-)
 
 
 def column_name(title: str, aliases: Mapping[str, str]) -> str:
@@ -24,10 +21,13 @@ def column_name(title: str, aliases: Mapping[str, str]) -> str:
 
 def parse_number(cell: object) -> float | None:
     """Read a cell as a number, or give None. A comma is a decimal point."""
-    match = _NUMBER.fullmatch("".join(str(cell)[:400].split()))
-    if match is None:
+    text = "".join(str(cell)[:400].split()).replace(",", ".")
+    above, bar, below = text.removesuffix("%").partition("/")
+    number = plain_number(above)
+    divisor = plain_number(below) if bar else 1
+    if number is None or not divisor:
         return None
-    return float(match[1].replace(",", ".")) / float(match[2] or 1) / (100 if match[3] else 1)
+    return number / divisor / (100 if text.endswith("%") else 1)
 
 
 def read_sheet(

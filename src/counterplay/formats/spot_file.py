@@ -8,17 +8,20 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import tomli_w
+
 from counterplay.errors import CounterplayError
 from counterplay.formats.other_solvers import pio, texassolver
 from counterplay.formats.other_solvers.translation import Key
 from counterplay.formats.text_files import read_text
 from counterplay.model.game import Game
-from counterplay.writing import PathLike
+from counterplay.text import printable
+from counterplay.writing import PathLike, replacing
 
 if TYPE_CHECKING:
-    from counterplay.poker.seats.seated_spot import SeatedSpot
-    from counterplay.poker.spots.spot import Spot
+    from counterplay.poker.spot import Spot
 
+_WRITTEN = "# Written by counterplay export: "
 _LONGEST = 1_000_000  # characters
 # The parser takes quadratic time and memory over a dotted key. A spot's have three parts at most.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
@@ -31,18 +34,18 @@ class SpotFile(NamedTuple):
     spec: dict[str, Any]
     lines: dict[Key, int]  # where its keys stand
 
-    def spot(self, name: str | None = None, **changes: object) -> "Spot | SeatedSpot":
+    def spot(self, name: str | None = None, **changes: object) -> "Spot":
         """Build the spot, with some of its keys changed."""
         # Imported here, since the tables of cards take a moment to build.
-        from counterplay.poker.seats.any_spot import any_spot
+        from counterplay.poker.spot import new_spot
 
         with self.naming_lines():
-            return any_spot(self.changed(**changes), name or Path(self.path).name)
+            return new_spot(self.changed(**changes), name or Path(self.path).name)
 
     @contextmanager
     def naming_lines(self) -> Iterator[None]:
         """Name the file, and the line of the key at fault, in any error within the context."""
-        from counterplay.poker.spots.key_values import SpotKeyError
+        from counterplay.poker.table.key_values import SpotKeyError
 
         try:
             yield
@@ -56,8 +59,9 @@ class SpotFile(NamedTuple):
             raise type(error)(f"{self.path}: {error}") from None
 
     def changed(self, **changes: object) -> dict[str, Any]:
-        """Give the keys, with some of them changed."""
-        return {key: v for key, v in self.spec.items() if key.lower() not in changes} | changes
+        """Give the keys, with some of them changed. None takes a key out."""
+        kept = {key: v for key, v in self.spec.items() if key.lower() not in changes}
+        return kept | {key: value for key, value in changes.items() if value is not None}
 
 
 def spot(
@@ -73,10 +77,10 @@ def spot(
     `spot(seats=3, stack=10, blinds=[0.5, 1], push_fold=True)`.
     """
     # Imported here, since the tables of cards take a moment to build.
-    from counterplay.poker.seats.any_spot import any_spot
+    from counterplay.poker.spot import new_spot
 
     given = {"board": board, "pot": pot, "stack": stack, "ranges": _with_files_read(ranges, Path())}
-    return any_spot({key: value for key, value in given.items() if value is not None} | streets)
+    return new_spot({key: value for key, value in given.items() if value is not None} | streets)
 
 
 def read_spot(path: PathLike) -> SpotFile:
@@ -94,7 +98,7 @@ def read_spot(path: PathLike) -> SpotFile:
 def _with_files_read(ranges: Any, folder: Path) -> Any:
     """Put each file's text in place of its name, so that the spot no longer depends on the file."""
     from counterplay.poker.cards.ranges import names_a_file
-    from counterplay.poker.spots.key_values import SpotKeyError
+    from counterplay.poker.table.key_values import SpotKeyError
 
     if not isinstance(ranges, Mapping):
         return ranges
@@ -153,3 +157,47 @@ def _parse_toml(text: str, path: str) -> dict[str, Any]:
         unquoted = "Invalid value" in str(error)
         hint = ' Text goes in plain quotation marks, like board = "Qs7h2d".' if unquoted else ""
         raise CounterplayError(f"{path} is not valid TOML: {error}.{hint}") from None
+
+
+def read_menus(path: PathLike) -> dict[str, Any]:
+    """Read a spot file's streets and tree keys, as changes that replace those of another spot.
+
+    That spot keeps its `chip` and `min_bet` unless the file has its own.
+    """
+    from counterplay.poker.table.table_keys import menus_in
+
+    file = parse_spot(read_text(path), os.fspath(path))
+    with file.naming_lines():
+        return menus_in(file.spec)
+
+
+def write_spot(path: PathLike, spec: Mapping[str, Any], title: str) -> None:
+    """Write a spot's keys as a file to edit. It replaces only a file that was written so."""
+    if os.path.exists(path) and not read_text(path).startswith(_WRITTEN):
+        raise CounterplayError(f"Cannot write {path}: it holds a spot of your own.")
+    with replacing(path, "utf-8") as file:
+        file.write(f"{_WRITTEN}{printable(title)}\n{spot_text(spec)}")
+
+
+def spot_text(spec: Mapping[str, Any]) -> str:
+    """Write a spot's keys in TOML."""
+
+    def without_nulls(table: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            key: without_nulls(value) if isinstance(value, Mapping) else value
+            for key, value in table.items()
+            if value is not None
+        }
+
+    return tomli_w.dumps(without_nulls(spec))
+
+
+def with_ranges_as_text(spec: Mapping[str, Any]) -> dict[str, Any]:
+    """Give a spot's keys with ranges that a person can read and edit."""
+    from counterplay.poker.cards.ranges import range_text, read_range
+
+    texts = {}
+    for seat, given in (spec.get("ranges") or {}).items():
+        weights = read_range(given)
+        texts[seat] = given if isinstance(given, str) else range_text(weights, weights >= 0)
+    return {**spec, "ranges": texts} if texts else dict(spec)

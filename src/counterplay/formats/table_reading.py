@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from counterplay.errors import CounterplayError
 from counterplay.formats.sheets import Record, column_name, parse_number, read_sheet
-from counterplay.poker.hand_state import POSITIONS
+from counterplay.poker.table.hand_state import POSITIONS
 from counterplay.text import shorten
 
 Rows = dict[int | str, dict[str, dict[str, float]]]

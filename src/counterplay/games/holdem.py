@@ -5,15 +5,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from counterplay.errors import CounterplayError, unknown
-from counterplay.model.form import Form
 from counterplay.model.game import Game, Traits, named_variant
 from counterplay.model.rows import PartialProfile, entries
 from counterplay.specs import whole_number
 from counterplay.text import shorten
 
 if TYPE_CHECKING:
-    from counterplay.poker.bucketing.abstraction import Abstraction
+    from counterplay.poker.sampled.holdem_form import HoldemForm
 
+BIG_BLIND = 100
 DEFAULTS: dict[str, Any] = {
     "betting": "nolimit",
     "stack": 200,  # big blinds
@@ -33,10 +33,11 @@ class Holdem(Game):
 
     players = 2
     traits = Traits(
-        big_blind=100,
+        big_blind=BIG_BLIND,
         algorithm="es(linear=true,lanes=true)",
         smaller="Use fewer sizes or buckets, or a shorter stack.",
         built_in=True,
+        player_names=("sb", "bb"),
     )
 
     def __init__(self, /, **given: object) -> None:
@@ -57,14 +58,14 @@ class Holdem(Game):
 
     def _with_identity(self, identity: str) -> Game:
         """Runs of 0.1.0 and 0.2.0 have percentile buckets, and do not say so."""
-        if "bucketing" in self._given or self.abstraction.identity == identity:
+        if "bucketing" in self._given or self.form.facts.identity == identity:
             return self
         earlier = self(bucketing="percentile")
-        return earlier if earlier.abstraction.identity == identity else self
+        return earlier if earlier.form.facts.identity == identity else self
 
     def _for_rows(self, profile: PartialProfile) -> Game:
         """Rows name percentile buckets by bare numbers, and the others like d17."""
-        names = (name for _, name, _ in entries(profile, self.players))
+        names = (name for _, name, _ in entries(self.form.spelt_out(profile), self.players))
         bare = next(filter(_PERCENTILE_ROW.match, names), None)
         if bare is None or self.parameters["bucketing"] == "percentile":
             return self
@@ -76,32 +77,40 @@ class Holdem(Game):
         return self(bucketing="percentile")
 
     def __getstate__(self) -> dict[str, object]:
-        return {
-            key: value for key, value in vars(self).items() if key not in ("form", "abstraction")
-        }
+        return {key: value for key, value in vars(self).items() if key != "form"}
 
     @cached_property
-    def form(self) -> Form:
-        from counterplay.poker.full_game.bucketed_form import BucketedForm
-
-        return BucketedForm(self.name, self.abstraction)
-
-    @cached_property
-    def abstraction(self) -> "Abstraction":
-        """The rules, the menu and the buckets."""
+    def form(self) -> "HoldemForm":
         # Imported here, since the tables of cards take a moment to build.
-        from counterplay.poker.bucketing.abstraction import BIG_BLIND, Abstraction
         from counterplay.poker.bucketing.distributions import DistributionBuckets
         from counterplay.poker.bucketing.percentiles import PercentileBuckets
-        from counterplay.poker.hand_state import PREFLOP, heads_up
-        from counterplay.poker.sizes import parse_sizes
+        from counterplay.poker.sampled.holdem_form import HoldemForm
+        from counterplay.poker.table.poker_table import PokerTable
 
         chosen = self.parameters
-        limit = chosen["betting"] == "limit"
-        rules = heads_up(chosen["stack"] * BIG_BLIND, 0.0, BIG_BLIND, limit, PREFLOP)
-        bets, raises = (parse_sizes(chosen[key], key == "raises") for key in ("bets", "raises"))
+        table = PokerTable(self._spot_keys(), chosen["betting"] == "limit", in_floats=True)
         kind = PercentileBuckets if chosen["bucketing"] == "percentile" else DistributionBuckets
-        return Abstraction(self.name, rules, bets, raises, chosen["cap"], kind(chosen["buckets"]))
+        return HoldemForm(self.name, table, kind(chosen["buckets"]), self.traits)
+
+    def _spot_keys(self) -> dict[str, Any]:
+        """Give its table as a spot file would."""
+        from counterplay.poker.table.sizes import parse_sizes
+
+        chosen = self.parameters
+        for key in ("bets", "raises"):
+            parse_sizes(chosen[key], raising=key == "raises")
+        later = {"bet": chosen["bets"], "raise": chosen["raises"]}
+        if chosen["betting"] == "limit":  # the rules bring an all-in down to the one legal raise
+            later = {"bet": "a", "raise": "a"}
+        return {
+            "seats": 2,
+            "stack": chosen["stack"] * BIG_BLIND,
+            "blinds": [BIG_BLIND // 2, BIG_BLIND],
+            "cap": chosen["cap"],
+            "buckets": chosen["buckets"],
+            "preflop": {"open": later["raise"], "raise": later["raise"]},
+            **dict.fromkeys(("flop", "turn", "river"), later),
+        }
 
 
 holdem = Holdem()

@@ -14,7 +14,7 @@ from counterplay.games.whole_raises import (
     small_rules,
     won_by_fold,
 )
-from counterplay.poker.hand_state import after, first_state, is_over
+from counterplay.poker.table.hand_state import after, first_state, is_over
 from counterplay.rules.table import Table
 from counterplay.specs import whole_number
 

@@ -21,8 +21,8 @@ def check(stack: float, ante: float) -> None:
 def public_form(stack: float, ante: float) -> PublicTree:
     """Build the two decisions, over the 169 classes of hands."""
     # Imported here, since the tables of cards take a moment to build.
-    from counterplay.poker.class_deals import ClassChance
-    from counterplay.poker.menus import SHOWDOWN
+    from counterplay.poker.exact.class_deals import ClassChance
+    from counterplay.poker.table.betting import SHOWDOWN
 
     call = Choice(1, {"f": End(1 + ante), "c": End(stack, SHOWDOWN)})
     return PublicTree("push_fold", Choice(0, {"f": End(-0.5 - ante), "a": call}), ClassChance())

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from counterplay.forms.public.nodes import Choice, Deal, End, Node
-from counterplay.poker import hand_state
-from counterplay.poker.hand_line import PokerNotation
-from counterplay.poker.hand_state import (
+from counterplay.poker.table import hand_state
+from counterplay.poker.table.hand_line import PokerNotation
+from counterplay.poker.table.hand_state import (
     BettingRules,
     HandState,
     after,
@@ -17,7 +17,7 @@ from counterplay.poker.hand_state import (
     is_over,
     raise_bounds,
 )
-from counterplay.poker.line_words import HAND_TOTAL
+from counterplay.poker.table.line_words import HAND_TOTAL
 from counterplay.rules.helpers import helper, labeller
 
 FOLD, CHECK, CALL = 0, 1, 2  # any larger option is the total to raise to, over all streets

@@ -14,7 +14,7 @@ from counterplay.model.infosets import InformationSet, Infosets
 from counterplay.model.line_notation import Notation
 from counterplay.model.locks import Locks
 from counterplay.model.names import START, unspell
-from counterplay.model.position import Position
+from counterplay.model.position import HandNames, Position
 from counterplay.model.rows import PartialProfile, check_rows
 from counterplay.model.storage import Arrays, CellTable
 from counterplay.model.view_arrays import ViewSource, views_by_name
@@ -22,9 +22,6 @@ from counterplay.text import format_seconds
 
 if TYPE_CHECKING:
     from counterplay.forms.listed.tree import Tree
-    from counterplay.poker.capability import Poker
-    from counterplay.poker.seats.seated_form import SeatedForm
-    from counterplay.poker.spots.spot_form import SpotForm
     from counterplay.rules.function import Rules
 
 # Whether every play was compared with what the keys of `table.state` make of it. None without keys.
@@ -94,16 +91,16 @@ class Reading(NamedTuple):
 class Reader:
     """One strategy, in its form's own terms. This plain one knows only the names."""
 
-    def __init__(self, game: str, infosets: Infosets, table: CellTable) -> None:
+    def __init__(self, game: str, infosets: Infosets, cells: CellTable) -> None:
         self.game = game
         self.infosets = infosets
-        self.table = table
+        self.cells = cells
         self.locks: Locks | None = None  # under which it was solved
 
     @property
     def strategy(self) -> Floats:
         """The probability of every cell."""
-        return np.asanyarray(self.table)
+        return np.asanyarray(self.cells)
 
     def reading(self, infoset: int) -> Reading:
         """Give what is known of one information set."""
@@ -176,19 +173,9 @@ class Form(ABC):
         return None
 
     @property
-    def poker(self) -> "Poker | None":
-        """What it offers as a game of playing cards, if it is one."""
-        return None
-
-    @property
-    def spot(self) -> "SpotForm | None":
-        """The heads-up spot that it is, if any."""
-        return self.poker.spot if self.poker else None
-
-    @property
-    def seated(self) -> "SeatedForm | None":
-        """The seated spot that it is, if any."""
-        return self.poker.seated if self.poker else None
+    def hand_names(self) -> HandNames:
+        """How the hands of such a game are written."""
+        return HandNames()
 
     def as_tree(self, max_histories: int | None = None) -> "Tree":
         """List every history, in the forms that can. `max_histories` raises the usual limit."""

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from counterplay.errors import CounterplayError
 from counterplay.model.form import Form
 from counterplay.model.storage import State
 from counterplay.specs import check_parameters, format_spec
@@ -82,11 +81,6 @@ class Game:
     def _as_whole(self) -> "Game":
         return self
 
-    def _as_quick(self) -> "Game":
-        raise CounterplayError(
-            f"--quick is for hold'em spots on the flop, and {self.name} is not one."
-        )
-
     def _unmerged(self) -> "Game":
         return self
 
@@ -119,11 +113,6 @@ def for_rows(game: Game, profile: "PartialProfile") -> Game:
 def as_whole(game: Game) -> Game:
     """Give `game` in a form with exact answers, if it has one too costly to be its usual."""
     return game._as_whole()
-
-
-def as_quick(game: Game) -> Game:
-    """Give a flop spot in the form in which a few run-outs stand for all."""
-    return game._as_quick()
 
 
 def unmerged(game: Game) -> Game:

@@ -17,12 +17,16 @@ class Hand(NamedTuple):
     strategy: dict[str, float]
     values: dict[str, float | None]  # of each action
     value: float | None
-    equity: float | None  # the share of the pot if the hands were shown down; hold'em only
+    equity: (
+        float | None
+    )  # the share of the pot if the hands were shown down, in a game that has one
     reach: float  # how much of the hand gets here: its weight in the range, times its own moves
 
 
 class HandNames:
     """How users may write hands. By default, only as they are named."""
+
+    has_classes = False  # so that its positions can be drawn as a grid
 
     def respell(self, label: str) -> str:
         """The usual spelling of a hand or a card that a user typed."""
@@ -33,7 +37,7 @@ class HandNames:
         return []
 
     def class_of(self, hand: str) -> str | None:
-        """Name a hand's cell in the grid of 169, in a game that has one."""
+        """Name a hand's cell in the grid of classes, in a game that has one."""
         return None
 
 
@@ -57,7 +61,7 @@ class Position:
         return self.hands[names[0]]
 
     def select(self, hands: str) -> list[str]:
-        """The names of the hands here that `hands` means: one, or in hold'em any range."""
+        """The names of the hands here that `hands` means: one, or a range if the game has those."""
         name = hands if hands in self.hands else self._names.respell(str(hands))
         if name in self.hands:
             return [name]
@@ -80,7 +84,7 @@ class Position:
         return {"line": self.line, "player": self.player, "options": self.options, "hands": hands}
 
     def grid(self) -> dict[str, dict[str, Any]]:
-        """Give each of hold'em's 169 classes of hands that gets here, with its mean strategy."""
+        """Give each class of hands that gets here, with its mean strategy."""
         members: dict[str, list[str]] = {}
         for name in self.hands:
             if kind := self._names.class_of(name):

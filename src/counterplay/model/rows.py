@@ -229,3 +229,13 @@ def named_rows(infosets: Infosets, locks: Locks | None) -> list[LockRow]:
         )
         for infoset in locks.infosets.tolist()
     ]
+
+
+def player_named(typed: str, names: Sequence[str], players: int) -> int:
+    """Find a player by their number, or by one of the `names` that the game has for them."""
+    folded = [name.casefold() for name in names]
+    if typed.casefold() in folded:
+        return folded.index(typed.casefold())
+    if not typed.removeprefix("-").isdecimal():
+        raise CounterplayError(unknown("seat", typed, names))
+    return check_player(int(typed), players)

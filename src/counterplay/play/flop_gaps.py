@@ -6,7 +6,7 @@ from typing import Any
 from counterplay.errors import CounterplayError
 from counterplay.model.game import as_whole
 from counterplay.model.rows import Layers, layers_of, profile_of
-from counterplay.play.subspots import with_target
+from counterplay.play.spot_at import with_target
 from counterplay.runs.browse import Solution, strategy_in
 from counterplay.runs.result import Result, promises_equilibrium
 from counterplay.runs.solver import solve, split_arguments

@@ -12,11 +12,19 @@ from counterplay.jit.kernels import Floats
 from counterplay.jit.resources import cores
 from counterplay.model.rows import Layers, layers_of, profile_of
 from counterplay.play.lock_phrases import LockPhrase, read_phrase
-from counterplay.play.study_tables import spot_position
+from counterplay.play.study_tables import position_in
 from counterplay.poker.cards.hand_classes import Selection
-from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF, HAND_NAMES, HANDS
-from counterplay.poker.spots.spot_position import SpotPosition
-from counterplay.runs.browse import Solution, strategy_in
+from counterplay.poker.cards.notation import (
+    CLASS_NAMES,
+    CLASS_OF,
+    HAND_NAMES,
+    HANDS,
+    treat_classes_alike,
+)
+from counterplay.poker.reading.position import PokerPosition
+from counterplay.poker.reading.ranges_along import RangesAt
+from counterplay.poker.table.hand_line import HandLine
+from counterplay.runs.browse import Solution, poker_solution, strategy_in
 from counterplay.runs.result import Result
 from counterplay.runs.solver import Solver
 from counterplay.strategies.strategy import Strategy, locks_of
@@ -30,7 +38,7 @@ _NOISE = 0.01  # a hand's other actions, if they are rarer than this, are not wo
 class Meaning(NamedTuple):
     """A phrase, at its place in one solution."""
 
-    position: SpotPosition
+    position: PokerPosition
     hands: str
     picked: np.ndarray  # [hands of the range]
     actions: np.ndarray  # [actions] whether each is meant
@@ -55,15 +63,17 @@ class Meaning(NamedTuple):
 
 def meaning_of(phrase: LockPhrase, strategy: Strategy) -> Meaning:
     """Find the decision, the hands and the actions that a phrase is about."""
-    position = spot_position(strategy, phrase.line)
+    position = position_in(strategy, phrase.line)
     if position.player is None:
         raise CounterplayError(f"Nobody acts after {position.line}.")
-    if getattr(position, "bucketed", False):
+    if position.bucketed:
         raise CounterplayError("Here hands play by buckets. Use resolve first, and lock its run.")
     seat = position.seats[position.player]
-    if others := [word for word in phrase.who if word.lower() in set(position.seats) - {seat}]:
+    called = {*position.seats, *position.roles}
+    own_names = {seat, position.roles[position.player]}
+    if others := [word for word in phrase.who if word.lower() in called - own_names]:
         raise CounterplayError(f"It is {seat} who acts there, and not {others[0]}.")
-    hands = "&".join(word for word in phrase.who if word.lower() != seat) or "any"
+    hands = "&".join(word for word in phrase.who if word.lower() not in own_names) or "any"
     own = position.range()
 
     assert strategy.game.form.lines is not None
@@ -123,7 +133,7 @@ def solver_with(result: Result, rows: Rows, threads: int | None) -> Solver:
     own = locks_of(result.strategy)
     layers: list[Any] = [*(layers_of(profile_of(own.shorthand)) if own else ()), rows]
     lock = Layers(layers) if own else rows
-    threads = threads or (1 if result.game.form.seated else cores())
+    threads = threads or (cores() if result.game.form.evaluator.exact else 1)
     return Solver(result.game, lock=lock, quick=result.quick, threads=threads)
 
 
@@ -132,7 +142,7 @@ class _HabitLock:
 
     def __init__(self, strategy: Strategy) -> None:
         self._strategy = strategy
-        self._position = cache(lambda line: spot_position(strategy, line))
+        self._position = cache(lambda line: position_in(strategy, line))
         self._forbidden: list[Meaning] = []
         self._plays: dict[str, Floats] = {}  # by line, [hands of the range, actions]
         self._settled: dict[str, np.ndarray] = {}  # of those, what a phrase has spoken of
@@ -186,7 +196,7 @@ class _HabitLock:
         play[meaning.picked] = changed[meaning.picked]
         settled |= np.outer(meaning.picked, meaning.actions)
 
-    def _allowed(self, position: SpotPosition) -> np.ndarray:
+    def _allowed(self, position: PokerPosition) -> np.ndarray:
         """[hands of the range, actions] what no phrase forbids."""
         allowed = np.ones(position.range().strategy.shape, bool)
         for ban in self._forbidden:
@@ -199,18 +209,25 @@ class _HabitLock:
     def _arriving(self, meaning: Meaning) -> Floats:
         """Lock the player's earlier moves, and give the weights of the hands that they bring."""
         position = meaning.position
-        start = self._position("")
-        reach = start.ranges[position.player or 0].weights()
-        words = position.line.split()
-        for count in range(len(start.line.split()), len(words)):
-            if (earlier := self._position(" ".join(words[:count]))).player == position.player:
-                shares = self._play(earlier)[:, earlier.options.index(words[count])]
-                reach = reach * np.bincount(earlier.range().hands, shares, len(HANDS))
+        solution = poker_solution(self._strategy)
+        table = solution.table
+
+        def policy(line: HandLine) -> dict[str, Floats]:
+            if line.state.player != position.player:
+                return {}
+            earlier = self._position(line.text)
+            rows = np.zeros((len(earlier.options), len(HANDS)))
+            rows[:, earlier.range().hands] = self._play(earlier).T
+            return dict(zip(earlier.options, rows, strict=True))
+
+        line = solution.read(position.line)
+        start = RangesAt.at_start(table.opening, table.ranges, line.cards)
+        reach = start.along(line, policy).reach[position.player]
         own = position.range()
         removal = np.divide(meaning.weights, own.reach, 1.0 * meaning.picked, where=own.reach > 0)
         return reach[own.hands] * removal
 
-    def _play(self, position: SpotPosition) -> Floats:
+    def _play(self, position: PokerPosition) -> Floats:
         if position.line not in self._plays:
             own = position.range()
             self._plays[position.line] = _mix(own.strategy, own.values, self._allowed(position))
@@ -226,8 +243,9 @@ class _HabitLock:
             position = self._position(line)
             own = position.range()
             table = rows.setdefault(position.seats[position.player or 0], {})
+            ranges = poker_solution(self._strategy).table.ranges
+            by_class = not own.board and treat_classes_alike(ranges)
             for hand, shares in zip(own.hands, play.round(9).tolist(), strict=True):
-                by_class = HAND_NAMES[hand] not in position.hands
                 name = CLASS_NAMES[CLASS_OF[hand]] if by_class else HAND_NAMES[hand]
                 table[f"{name} {line}".strip()] = dict(zip(own.actions, shares, strict=True))
         return rows

@@ -10,9 +10,10 @@ from counterplay.formats.archive import manifest_of
 from counterplay.formats.spot_file import is_foreign_file
 from counterplay.formats.table_writing import write_rows
 from counterplay.play.charts import PACK, charts, write_pack
-from counterplay.poker.line_words import ANY_CARD
-from counterplay.poker.spots.spot_position import Range, SpotPosition, Summary
-from counterplay.runs.browse import Solution, browse, strategy_in
+from counterplay.poker.reading.position import PokerPosition
+from counterplay.poker.reading.range_figures import Range, Summary
+from counterplay.poker.table.line_words import ANY_CARD
+from counterplay.runs.browse import Solution, poker_solution, strategy_in
 from counterplay.strategies.strategy import Strategy
 from counterplay.writing import check_writable, replacing
 
@@ -22,11 +23,9 @@ WAYS = (*_GROUPS, "seat", "card", "chart")
 _PER_ACTION = {"strategy": "{}", "values": "{}_value", "values_here": "{}_value_here"}
 
 
-def spot_position(solution: Solution, line: str = "", board: str = "") -> SpotPosition:
-    """Give a place in a spot, and refuse any other game."""
-    if not isinstance(position := browse(solution, line, board), SpotPosition):
-        raise CounterplayError("Only a hold'em spot has ranges to study.")
-    return position
+def position_in(solution: Solution, line: str = "", board: str = "") -> PokerPosition:
+    """Give a place in a solution of hold'em, and refuse any other game."""
+    return poker_solution(solution).position(line, board)
 
 
 def study(
@@ -40,8 +39,8 @@ def study(
     """A spot after `line`, with a row for each `hand`, `class`, `grid` cell, `seat` or `card`.
 
     The first three are of `seat`: by default the player to act. For `card`, the line ends where a
-    card comes, or has `*` in its place. `chart` gives a seated spot's range for every action from
-    there to the end of the first street.
+    card comes, or has `*` in its place. `chart` gives the range of every action from there to the
+    end of the first street.
     """
     strategy = strategy_in(solution)
     if by not in WAYS:
@@ -50,7 +49,7 @@ def study(
         return charts(strategy, line, board, seat)
     if by == "card":
         return by_card(strategy, line, board)
-    position = spot_position(strategy, line, board)
+    position = position_in(strategy, line, board)
     if by == "seat":
         by_name = zip(position.seats, position.ranges, strict=True)
         groups = {name: own.summary() for name, own in by_name}
@@ -65,7 +64,7 @@ def study(
 def by_card(strategy: Strategy, line: str, board: str = "", hands: str = "any") -> list[Row]:
     """Give the figures of some hands for each card that comes next, or in place of `*`."""
     if ANY_CARD not in line:
-        position = spot_position(strategy, line, board)
+        position = position_in(strategy, line, board)
         if position.player is not None or not position.options:
             raise CounterplayError(f"No card comes after {line!r}. Put * where one does.")
         line = f"{position.line} {ANY_CARD}"
@@ -87,10 +86,10 @@ def _flat(summary: Summary) -> Row:
 
 def over_cards(
     strategy: Strategy, line: str, board: str = ""
-) -> Iterator[tuple[str, SpotPosition]]:
+) -> Iterator[tuple[str, PokerPosition]]:
     """The position for each way to put cards in place of `*`."""
     before, star, after = line.partition(ANY_CARD)
-    position = spot_position(strategy, before, board)
+    position = position_in(strategy, before, board)
     if not star:
         yield "", position
         return
@@ -106,7 +105,7 @@ def over_cards(
             yield f"{card} {later}".strip(), found
 
 
-def figures(position: SpotPosition, hands: str = "any") -> Row:
+def figures(position: PokerPosition, hands: str = "any") -> Row:
     """Sum a position up in one row, whose `weight` is the probability of its line and cards."""
     row: Row = {
         "weight": position.probability * position.card_odds,
@@ -115,10 +114,8 @@ def figures(position: SpotPosition, hands: str = "any") -> Row:
     }
     summaries = [own.summary(hands) for own in position.ranges]
     for key in ("equity", "value", "realisation"):
-        row |= {
-            f"{key}_{seat}": summary[key]
-            for seat, summary in zip(position.seats, summaries, strict=True)
-        }
+        by_role = zip(position.roles, summaries, strict=True)
+        row |= {f"{key}_{role}": summary[key] for role, summary in by_role}
     return row | summaries[position.player or 0]["strategy"]
 
 
@@ -128,7 +125,8 @@ def line_figures(strategy: Strategy, line: str) -> Row:
     rows = [row for row in map(figures, found) if row["status"] != "unreached"]
     total = sum(row["weight"] for row in rows)
     options = found[0].options if found[0].player is not None else []
-    seats = [seat for seat in found[0].seats if seat not in found[0].folded]
+    named = zip(found[0].roles, found[0].seats, strict=True)
+    seats = [role for role, seat in named if seat not in found[0].folded]
     keys = (f"equity_{seats[0]}", *(f"value_{seat}" for seat in seats), *options) if rows else ()
     means = {key: sum(row["weight"] * row[key] for row in rows) / total for key in keys}
     return {"reached": total / sum(position.card_odds for position in found)} | means
@@ -147,7 +145,7 @@ def write_study(
             raise CounterplayError(f"Cannot write {path}: it holds a run.")
         return write_pack(charts(strategy, line, board, seat), path)
     if suffix == ".txt":
-        text = spot_position(strategy, line, board).range(seat).text(by_class=by == "grid")
+        text = position_in(strategy, line, board).range(seat).text(by_class=by == "grid")
         if is_foreign_file(path):
             raise CounterplayError(f"Cannot write {path}: it holds a tree configuration.")
         with replacing(path, "utf-8") as file:

@@ -20,7 +20,9 @@ def _with_player(strategy: Strategy, player: int, table: np.ndarray) -> Strategy
     return Strategy(strategy.game, infosets, np.where(own, table, strategy.probabilities))
 
 
-def seated(game: GameLike, strategy: StrategyLike, against: StrategyLike, player: int) -> Strategy:
+def profile_with(
+    game: GameLike, strategy: StrategyLike, against: StrategyLike, player: int
+) -> Strategy:
     """Give the profile in which `player` follows `strategy` and the others `against`."""
     own = read_strategy(game, strategy)
     if against is None:
@@ -65,15 +67,15 @@ def evaluate(
     if threads is not None or scheduler is not None:
         raise CounterplayError("`threads` and `scheduler` are for the `flops` of holdem.")
     if (estimator := game.form.estimator) is not None:
-        profile = seated(game, strategy, against, player)
+        profile = profile_with(game, strategy, against, player)
         deals = _USUAL_DEALS if plays is None else whole_number("plays", plays, 2)
         return estimator.estimate(profile.probabilities, None, deals, whole_number("seed", seed, 0))
     if plays is not None:
         from counterplay.research.playouts import evaluate_by_plays
 
-        given = strategy if against is None else seated(game, strategy, against, player)
+        given = strategy if against is None else profile_with(game, strategy, against, player)
         return evaluate_by_plays(load(game), given, plays, whole_number("seed", seed, 0))
-    profile = seated(game, strategy, against, player)
+    profile = profile_with(game, strategy, against, player)
     return profile.game.form.evaluator.evaluate(profile.probabilities)
 
 

@@ -12,9 +12,11 @@ from counterplay.formats.loading import GameLike, load
 from counterplay.formats.openspiel import is_policy
 from counterplay.formats.table_writing import write_csv, write_json
 from counterplay.forms.listed.listed_form import as_listed
+from counterplay.jit.resources import cores
 from counterplay.model.game import Game
 from counterplay.model.position import known
 from counterplay.model.storage import CellTable
+from counterplay.poker.poker_form import poker_form
 from counterplay.runs.browse import strategy_in
 from counterplay.runs.result import Result, regrets_of
 from counterplay.runs.run_file import solution_of
@@ -26,6 +28,7 @@ COLUMNS = ("player", "information_set", "action", "probability", "reach", "value
 TABLES = (".csv", ".json")
 TREES = (".efg", ".svg", ".dot")
 RANGES = (".txt", ".zip")
+SPOTS = (".toml",)
 
 
 class StrategyTable:
@@ -39,7 +42,7 @@ class StrategyTable:
         self.strategy = strategy
         self.regrets = regrets
         self._reader = reader_of(strategy)
-        self._has_equity = strategy.game.form.spot is not None
+        self._has_equity = bool(poker_form(strategy.game)) and strategy.game.form.evaluator.exact
         self.columns = (*COLUMNS, "equity", "reached") if self._has_equity else COLUMNS
 
     def named(
@@ -92,12 +95,19 @@ def export(
 
     For a public game, `line` and `board` keep only what comes after that line and those cards.
     For a spot, `by` writes that table of `study` instead, and .txt the range of `seat` as text.
-    For a seated spot, .zip is a pack of all charts.
+    .zip is a pack of all charts, and .toml the spot from `line` on, as a file to edit.
     """
     source = strategy_in(source) if is_policy(source) else solution_of(source)
     strategy = source.strategy if isinstance(source, Result) else source
-    check_writable(path, (*TABLES, *TREES, *RANGES) if isinstance(strategy, Strategy) else TREES)
+    check_writable(
+        path, (*TABLES, *TREES, *RANGES, *SPOTS) if isinstance(strategy, Strategy) else TREES
+    )
     suffix = Path(path).suffix.lower()
+    if suffix in SPOTS and by is None and seat is None:
+        from counterplay.play.spot_at import write_spot_at  # its tables of cards take a moment
+
+        assert isinstance(strategy, Strategy)
+        return write_spot_at(strategy, path, line, board)
     if by is not None or seat is not None or suffix in RANGES:
         from counterplay.play.study_tables import write_study  # its tables of cards take a moment
 
@@ -121,11 +131,8 @@ def export(
             file.writelines([svg_of("".join(lines))] if suffix == ".svg" else lines)
         return
     assert isinstance(strategy, Strategy)
-    if strategy.infosets.refusal:
-        from counterplay.play.later_streets import solution_at
-
-        if (later := solution_at(strategy, line, board)) is not None:
-            return export(later[0], path, line=later[1], board=later[2])
+    if strategy.infosets.refusal and (later := _later_street(strategy, line, board)):
+        return export(later[0], path, line=later[1], board=later[2])
     table = StrategyTable(strategy, regrets_of(source) if isinstance(source, Result) else None)
     if suffix == ".csv":
         with replacing(path, "utf-8-sig") as file:  # without the mark, Excel misreads UTF-8
@@ -133,3 +140,17 @@ def export(
     else:
         with replacing(path, "utf-8") as file:
             write_json(file, strategy.game.name, table.rows(line, board))
+
+
+def _later_street(strategy: Strategy, line: str, board: str) -> tuple[Result, str, str] | None:
+    """For a street that a run lacks, give that street's solution, line and board."""
+    from counterplay.play.spot_at import solve_from  # its tables of cards take a moment
+    from counterplay.poker.later_streets import LaterStreets
+
+    reader = reader_of(strategy)
+    if not isinstance(reader, LaterStreets) or (later := reader.later_line(line, board)) is None:
+        return None
+    street = solve_from(strategy, f"{later.before} {later.card}", threads=cores())
+    if street.stopped_by == "interrupt":
+        raise KeyboardInterrupt
+    return street, later.line, later.board

@@ -9,6 +9,7 @@ from counterplay.jit.kernels import Floats
 from counterplay.model.evaluator import best_actions
 from counterplay.model.game import Game
 from counterplay.specs import whole_number
+from counterplay.text import plain_number
 
 NEVER = 2**62
 # A strategy can be within the usual target and still unreadable: a hand that is all but indifferent
@@ -18,7 +19,7 @@ _REFINEMENT = 1e-3
 _MOMENT = 0.1  # estimated seconds
 _MOST_REFINED = 2000  # iterations
 _WALKS_FOR_A_CRISP_CHART = 6_000_000  # the same for a sampled spot without later betting
-_TARGET = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(mbb(?:/[gh])?|%|)", re.I | re.A)
+_UNIT = re.compile(r"(mbb(?:/[gh])?|%|)$", re.IGNORECASE)
 
 
 @dataclass
@@ -56,33 +57,34 @@ class Limits:
         return cheap and exploitability > _REFINEMENT * (self.target or 0)
 
 
-def _match(target: str) -> re.Match[str]:
-    if (match := _TARGET.fullmatch(target.strip()[:100])) is None:
+def _amount_and_unit(target: str) -> tuple[float, str]:
+    text, unit, *_ = _UNIT.split(target.strip()[:100], maxsplit=1)
+    if (amount := plain_number(text)) is None or amount < 0:
         raise CounterplayError(f"Cannot read the target {target!r}. Write 0.001, 1mbb or 0.3%.")
-    return match
+    return amount, unit
 
 
 def check_target(target: float | str | None) -> None:
     """Refuse a target that is wrong for any game."""
-    Limits(float(_match(target)[1]) if isinstance(target, str) else target)
+    Limits(_amount_and_unit(target)[0] if isinstance(target, str) else target)
 
 
 def parse_target(target: float | str | None, game: Game) -> float | None:
     """An exploitability in payoff units, from `0.001`, `1mbb` or `0.3%` of the pot."""
     if not isinstance(target, str):
         return target
-    match = _match(target)
-    if not match[2]:
-        return float(match[1])
+    amount, unit = _amount_and_unit(target)
+    if not unit:
+        return amount
     traits = game.traits
     name, size, parts = (
-        ("pot", traits.pot, 100) if match[2] == "%" else ("big blind", traits.big_blind, 1000)
+        ("pot", traits.pot, 100) if unit == "%" else ("big blind", traits.big_blind, 1000)
     )
     if size is None:
         raise CounterplayError(
             f"{game.name} has no {name}, so give the target in payoff units, like 0.001."
         )
-    return float(match[1]) * size / parts
+    return amount * size / parts
 
 
 def usual_target(game: Game, sampled: bool, average: Callable[[], Floats] | None = None) -> float:

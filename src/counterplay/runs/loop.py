@@ -4,23 +4,31 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from counterplay import progress
-from counterplay.engines.algorithms import BY_TABLE, LINEAR_PROGRAM, SAMPLING, rule_of
+from counterplay.engines.algorithms import BY_TABLE, LINEAR_PROGRAM, SAMPLING, resolve, rule_of
+from counterplay.engines.settings import Settings
 from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError
+from counterplay.jit.resources import cores
 from counterplay.model.evaluator import Evaluation
-from counterplay.model.form import Form
-from counterplay.model.game import unmerged
+from counterplay.model.form import Form, Reader
+from counterplay.model.game import Game, unmerged
+from counterplay.model.locks import Locks
+from counterplay.model.rows import Layers
+from counterplay.model.storage import CellTable
+from counterplay.poker.poker_form import poker_form
 from counterplay.progress import StoppedError
 from counterplay.runs.estimating import EstimatingMonitor
 from counterplay.runs.known_files import KnownFiles
-from counterplay.runs.limits import NEVER, Limits, default_limits, usual_target
+from counterplay.runs.limits import NEVER, Limits, default_limits, parse_target, usual_target
 from counterplay.runs.monitor import Measurement, Monitor, gap_of
 from counterplay.runs.registry import build_engine
-from counterplay.strategies.strategy import Strategy
+from counterplay.strategies.strategy import Strategy, reader_of
 
 Callback = Callable[[Measurement], object]
 _UNFINISHED = (None, "interrupt", "memory", "precision", "target")
@@ -37,7 +45,7 @@ class Run:
         uneven = task.lock and not task.form.can_lock(task.lock)
         if uneven or task.settings.track_regret or task.family in _WITHOUT_SYMMETRY:
             task = replace(task, game=unmerged(task.game))  # these tell equivalent boards apart
-        self.task = task
+        self.task: Task[Any] = task
         self.game = task.game
         self.algorithm = task.algorithm
         self.settings = task.settings
@@ -98,9 +106,12 @@ class Run:
 
     def average(self) -> Strategy:
         """Give the average strategy as it is now."""
-        return Strategy(
-            self.game, self.engine.infosets(), self.engine.lend("average"), self.engine.locks
-        )
+        return self.strategy_of(self.engine.lend("average"), self.engine.locks)
+
+    def strategy_of(self, cells: CellTable, locks: Locks | None = None) -> Strategy:
+        """Make a strategy of one of the engine's tables. It solves what that lacks on request."""
+        infosets = self.engine.infosets()
+        return Strategy(self.game, infosets, cells, locks, _solved if infosets.refusal else None)
 
     def choose_limits(self, limits: Limits) -> Limits:
         """Settle the limits of the next run, from those that the user has given.
@@ -197,7 +208,7 @@ class Run:
 
     def _aim(self, limits: Limits) -> float | None:
         """Give the exploitability that will end the run, if it can be foreseen when that is met."""
-        if self.game.form.spot is None or self.algorithm.sampled or self.monitor.every is not None:
+        if not poker_form(self.game) or self.algorithm.sampled or self.monitor.every is not None:
             return None
         refining = self.engine.iterations < (limits.refine_until or 0)
         return None if refining and not self.game.form.approximation else limits.target
@@ -245,3 +256,12 @@ def _streets_to_keep(task: Task[Form]) -> int | None:
     from counterplay.engines.kept_tables import stages_to_keep  # its tables of cards take a moment
 
     return stages_to_keep(task)
+
+
+def _solved(game: Game, locks: Layers, target: str) -> Reader:
+    """Solve a part of a game for a strategy that lacks it."""
+    run = Run(Task(game, resolve("auto", game), Settings(threads=cores()), locks or None))
+    run.limits = run.choose_limits(Limits(parse_target(target, game)))
+    if run.loop(run.limits, None, partial(progress.overdue, ahead=math.inf)) == "interrupt":
+        raise KeyboardInterrupt
+    return reader_of(run.average())

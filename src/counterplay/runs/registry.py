@@ -23,6 +23,7 @@ from counterplay.forms.public.public_form import PublicForm
 from counterplay.jit.resources import free_memory
 from counterplay.model.form import Form
 from counterplay.model.storage import State
+from counterplay.poker.poker_form import poker_form
 from counterplay.text import format_bytes
 
 
@@ -37,11 +38,11 @@ class Offer(NamedTuple):
 
 
 def _is_spot(task: Task[Form]) -> bool:
-    return task.scheduler is None and task.form.spot is not None
+    return task.scheduler is None and poker_form(task.game) is not None
 
 
 def _holds_early_streets(task: Task[Form]) -> bool:
-    return "kept" in task.stored and task.form.spot is not None
+    return "kept" in task.stored and poker_form(task.game) is not None
 
 
 def _has_cards_to_spread(task: Task[PublicForm]) -> bool:

@@ -113,7 +113,7 @@ def _early_streets(run: Run, streets: int) -> Arrays:
     with progress.stopping_at(()):  # the figures cannot be worked out from the file
         _, evaluation = run.judge()
         assert evaluation is not None
-        return kept_state(run.game, run.engine, streets, evaluation)
+        return kept_state(run.task.form, run.engine, streets, evaluation)
 
 
 def _abstraction(arrays: Arrays, game: Game) -> Integers | None:

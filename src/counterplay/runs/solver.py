@@ -19,7 +19,7 @@ from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError, UnknownNameError
 from counterplay.formats.archive import check_run_path
 from counterplay.formats.loading import GameLike, load
-from counterplay.model.game import as_quick, as_whole, for_rows, unmerged
+from counterplay.model.game import as_whole, for_rows, unmerged
 from counterplay.model.infosets import InformationSet
 from counterplay.runs.abstractions import shared_cells
 from counterplay.runs.checkpoints import run_safely
@@ -72,6 +72,8 @@ class Solver:
             what = "A solve with trembles" if abstraction is None else "An abstraction"
             chosen = resolve_without_fresh(algorithm, loaded, what)
         if quick:
+            from counterplay.poker.spot import as_quick  # its tables of cards take a moment
+
             loaded = as_quick(loaded)
             _check_quick(chosen, checked, scheduler, initial, abstraction)
         elif not chosen.sampled:
@@ -115,8 +117,7 @@ class Solver:
     def current(self) -> Strategy:
         """The strategy that the next iteration will play."""
         self._run.make_whole()  # its values at the deals were not saved
-        probabilities = self._run.engine.current()
-        return Strategy(self.game, self._run.engine.infosets(), probabilities)
+        return self._run.strategy_of(self._run.engine.current())
 
     def regrets(self, player: int, information_set: str) -> dict[str, float]:
         """The cumulative regret for each action, as the algorithm keeps it."""

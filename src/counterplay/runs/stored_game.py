@@ -72,9 +72,9 @@ def restore_game(path: PathLike, manifest: dict[str, Any], arrays: Arrays, given
 
 def _spot(spec: dict[str, object], name: str) -> Game:
     # Imported here, since the tables of cards take a moment to build.
-    from counterplay.poker.seats.any_spot import any_spot_again
+    from counterplay.poker.spot import spot_again
 
-    return any_spot_again(spec, name)
+    return spot_again(spec, name)
 
 
 def _traits(

@@ -24,6 +24,7 @@ from counterplay.text import counted, html_table, printable, shorten
 if TYPE_CHECKING:
     import pandas
 
+    from counterplay.poker.later_streets import Solve
     from counterplay.strategies.networks.array_policies import ArrayPolicy
 
 _ROWS_SHOWN = 24
@@ -41,9 +42,15 @@ class Strategy(Sequence["PlayerStrategy"]):
     """
 
     def __init__(
-        self, game: Game, infosets: Infosets, probabilities: CellTable, _locks: Locks | None = None
+        self,
+        game: Game,
+        infosets: Infosets,
+        probabilities: CellTable,
+        _locks: Locks | None = None,
+        _solve: "Solve | None" = None,
     ) -> None:
         self._locks = _locks  # under which it was solved
+        self._solve = _solve  # for the streets that it lacks, if any
         self.game = game
         self.infosets = infosets
         self._table = probabilities
@@ -153,7 +160,12 @@ class Strategy(Sequence["PlayerStrategy"]):
 
     @cached_property
     def _reader(self) -> Reader:
-        reader = self.game.form.reader(self.infosets, self._table)
+        if self._solve is None:
+            reader = self.game.form.reader(self.infosets, self._table)
+        else:
+            from counterplay.poker.later_streets import LaterStreets  # its cards take a moment
+
+            reader = LaterStreets(self.game.form, self.infosets, self._table, self._solve)
         reader.locks = self._locks
         return reader
 
@@ -184,6 +196,7 @@ class UnaskedStrategy(Strategy):
         self.game = policy.game
         self.policy = policy
         self._locks = None
+        self._solve = None
         policy.check_unchanged()
 
     @property
@@ -297,8 +310,7 @@ def format_row(row: Mapping[str, float]) -> str:
 
 def check_whole(strategy: Strategy) -> None:
     """Refuse a strategy that has rows for only a part of its game."""
-    # Only a spot's can. Another game may be too large to list its information sets.
-    if strategy.game.form.spot is not None and strategy.infosets.refusal is not None:
+    if not isinstance(strategy, UnaskedStrategy) and strategy.infosets.refusal is not None:
         raise CounterplayError(strategy.infosets.refusal)
 
 

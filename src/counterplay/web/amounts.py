@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from counterplay.errors import CounterplayError
 from counterplay.poker.cards.notation import CARD_NAMES, parse_cards
-from counterplay.poker.sizes import size_words
-from counterplay.text import counted, shorten
+from counterplay.poker.table.sizes import size_words
+from counterplay.text import counted, plain_number, shorten
 
-_PLAIN = re.compile(r"(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", re.ASCII | re.IGNORECASE)
 _GROUPED = re.compile(r"\d{1,3}([ '])\d{3}(\1\d{3})*([.,]\d+)?", re.ASCII)
 _GROUPED_BY_COMMAS = re.compile(r"\d{1,3}((,\d{3}){2,}(\.\d+)?|,\d{3}\.\d+)", re.ASCII)
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2},\d{3}", re.ASCII)
@@ -38,9 +37,9 @@ def _number_in(text: str, unit: str = "") -> float:
     plain = text.replace(",", "") if _GROUPED_BY_COMMAS.fullmatch(text) else text
     plain = re.sub("[ ']", "", plain) if _GROUPED.fullmatch(plain) else plain
     plain = plain.replace(",", ".")
-    if not _PLAIN.fullmatch(plain) or float(plain) > 1e15:
+    if (number := plain_number(plain)) is None or not 0 <= number <= 1e15:
         raise CounterplayError(f"{shorten(text, 60)!r} is not one amount, like 100 or 2.5.")
-    return int(number) if (number := float(plain)).is_integer() else number
+    return int(number) if number.is_integer() else number
 
 
 def _in_words(number: float, unit: str) -> str:

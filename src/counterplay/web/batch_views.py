@@ -12,6 +12,7 @@ from counterplay.play.batch.flop_places import CLASSES
 from counterplay.play.batch.flop_reports import BatchBoard, ReadBatch, boards_of, report_on
 from counterplay.poker.cards.notation import name_cards
 from counterplay.poker.cards.textures import TEXTURES
+from counterplay.poker.poker_form import poker_form
 from counterplay.web.range_views import ALL_HANDS
 
 _LINES_KEPT = 16
@@ -87,6 +88,5 @@ class OpenBatch:
 
 def batch_in(path: Path, first: Game) -> OpenBatch | None:
     """Give the batch that a folder holds, if it holds one whose `first` run has a board."""
-    form = first.form
-    has_board = form.spot or (form.seated and form.seated.menus.board)
+    has_board = (form := poker_form(first)) and form.table.board
     return OpenBatch(path) if has_board and (path / SUMMARY).is_file() else None

@@ -4,43 +4,34 @@ from contextlib import suppress
 
 from counterplay.errors import CounterplayError
 from counterplay.model.rows import Layers, profile_of
-from counterplay.play.charts import seated_reader
-from counterplay.play.study_tables import spot_position
-from counterplay.play.subspots import TARGET, solver_from
+from counterplay.play.spot_at import solver_for, spot_at
 from counterplay.poker.cards.hand_classes import Selection
-from counterplay.poker.spots.spot import catching_remarks
-from counterplay.poker.spots.spot_position import SpotPosition
+from counterplay.poker.later_streets import TARGET
+from counterplay.poker.table.key_values import catching_remarks
+from counterplay.runs.browse import poker_solution
 from counterplay.runs.limits import parse_target
 from counterplay.runs.solver import run_of
-from counterplay.strategies.strategy import Strategy, reader_of
+from counterplay.strategies.strategy import reader_of
 from counterplay.text import shorten
 from counterplay.web.live_run import LiveRun
 from counterplay.web.opening import Choices, new_run
 from counterplay.web.units import units_after
 
 
-def _position(strategy: Strategy, line: str) -> SpotPosition:
-    """No values are needed, so a seated spot samples none."""
-    if strategy.game.form.seated:
-        return seated_reader(strategy).outline(line)
-    return spot_position(strategy, line)
-
-
 def resolved_run(source: LiveRun, line: str, choices: Choices) -> LiveRun:
     """Set up a line as a spot of its own. A flop for two that follows a seated spot is quick."""
     strategy = source.ask(source.run.average)
+    solution = poker_solution(strategy)
     origin = None
     with suppress(CounterplayError):  # a line may hold bets that the tree lacks
-        origin = _position(strategy, line)
+        origin = solution.outline(line)
     settings = choices.settings(strategy.game, sampled=False)
-    if origin and strategy.game.form.seated:
+    if origin and origin.bucketed:
         left = len(origin.seats) - len(origin.folded)
         settings["quick"] = left == 2 and len(origin.range().board) == 3
     with catching_remarks() as remarks:
-        solver = solver_from(strategy, line, "", {}, settings)
-
-    run = run_of(solver)
-    if run.game.form.spot and not run.game.form.approximation:
+        run = run_of(solver_for(spot_at(solution, line, settings=settings), settings))
+    if run.game.form.evaluator.exact and not run.game.form.approximation:
         run.goal = parse_target(TARGET, run.game)
     live = LiveRun(run, stops_at_target=True)
     live.units = units_after(source.units, run.game)
@@ -57,7 +48,7 @@ def locked_run(
 ) -> LiveRun:
     """Set up the same spot anew, with its earlier locks and this one."""
     strategy = source.ask(source.run.average)
-    position = _position(strategy, line)
+    position = poker_solution(strategy).outline(line)
     if position.player is None:
         raise CounterplayError("Nobody acts there, so there is nothing to lock.")
     hands = "".join(hands.split()) or "any"

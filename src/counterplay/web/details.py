@@ -15,6 +15,7 @@ from counterplay.model.minimiser import COEFFICIENTS
 from counterplay.model.names import CHANCE, spell
 from counterplay.model.storage import CellTable
 from counterplay.model.treeplex import MOST_ANALYSED
+from counterplay.poker.poker_form import poker_form
 from counterplay.research.explanation import explain
 from counterplay.research.judging import exploits
 from counterplay.research.strategy_table import StrategyTable
@@ -157,7 +158,7 @@ def position_view(average: Strategy, words: list[str]) -> dict[str, Any] | None:
 def regret_view(run: Run) -> dict[str, Any]:
     """Give where a run is exploited, and its regret beside the bounds if that is tracked."""
     view: dict[str, Any] = {"curves": [], "contributions": [], "exploits": [], "theorem": None}
-    if run.game.form.spot is not None and (refusal := run.engine.infosets().refusal):
+    if poker_form(run.game) and (refusal := run.engine.infosets().refusal):
         return view | {"notes": [refusal]}
     if not run.game.form.evaluator.exact or run.engine.infosets().size > MOST_ANALYSED:
         return view | {"notes": ["This game is too large to take apart here."]}

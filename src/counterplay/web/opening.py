@@ -13,6 +13,8 @@ from counterplay.formats.archive import blaming, manifest_of
 from counterplay.jit.resources import cores
 from counterplay.model.form import Form
 from counterplay.model.game import Game
+from counterplay.poker.poker_form import poker_form
+from counterplay.poker.spot import Spot
 from counterplay.runs.loop import Run
 from counterplay.runs.monitor import gap_of
 from counterplay.runs.registry import engine_for, memory_needed
@@ -34,7 +36,7 @@ class Choices(NamedTuple):
 
     def settings(self, game: Game, sampled: bool) -> dict[str, Any]:
         """Give the threads and the device for a run of this game."""
-        on_device = game.form.spot and not sampled
+        on_device = (form := poker_form(game)) and form.table.is_heads_up_spot and not sampled
         return {
             "threads": self.threads or (1 if sampled else cores()),
             "device": self.device if on_device else "cpu",
@@ -45,7 +47,7 @@ def is_lesson(game: Game) -> bool:
     """A small built-in opens with vanilla CFR, slowly. Users' own games just get solved."""
     form = game.form
     small = form.evaluator.exact and form.infosets.size <= MOST_TRACKED
-    return game.traits.built_in and small and form.poker is None
+    return game.traits.built_in and small and not form.hand_names.has_classes
 
 
 def first_run(game: Game, choices: Choices, limited: bool) -> LiveRun:
@@ -75,7 +77,7 @@ def new_run(
     task: Task[Form] = Task(game, chosen, settings, lock)
     if (memory := memory_needed(task)) is None:
         settings.memory_gb = MEMORY_GB
-    elif limited and not (game.form.spot or game.form.seated) and memory.tables > MEMORY_GB * 1e9:
+    elif limited and not isinstance(game, Spot) and memory.tables > MEMORY_GB * 1e9:
         raise CounterplayError(
             f"That needs {format_bytes(memory.tables)} of tables, and the page gives a run "
             f"{MEMORY_GB:g} GB. Name the game at launch instead: counterplay serve GAME."
@@ -90,7 +92,7 @@ def saved_run(path: Path, choices: Choices, game: object = None) -> LiveRun:
     is_spot = isinstance(stored, dict) and stored.get("form") == "public"
     changes = {"threads": choices.threads or (cores() if is_spot else 1)}
     run = open_run(path, game, changes | ({"device": "gpu"} if choices.device == "gpu" else {}))
-    if choices.threads is None and (run.algorithm.sampled or not run.game.form.spot):
+    if choices.threads is None and (run.algorithm.sampled or not poker_form(run.game)):
         run.use_threads(1)
     live = LiveRun(run, stops_at_target=True)
     live.saved_iterations = run.engine.iterations

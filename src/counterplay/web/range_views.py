@@ -8,7 +8,7 @@ from counterplay.jit.kernels import Floats, Integers
 from counterplay.model.position import known
 from counterplay.poker.cards.hand_classes import DRAWS, MADE, classes_on
 from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF, HAND_NAMES, HOLDS
-from counterplay.poker.spots.spot_position import Range
+from counterplay.poker.reading.range_figures import Range
 
 ALL_HANDS = "any"
 _SHOWN = "combos", "weight", "equity", "value_here", "realisation", "strategy", "values_here"

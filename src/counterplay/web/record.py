@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from counterplay.analysis.convergence import INDICATOR_THRESHOLD, REGRET_RATE_THRESHOLD
-from counterplay.games.holdem import Holdem
+from counterplay.poker.poker_form import poker_form
 from counterplay.runs.limits import Limits, default_limits, refining_iterations
 from counterplay.runs.loop import Run
 from counterplay.runs.monitor import Measurement, gap_of
@@ -114,6 +114,7 @@ class Record:
         monitor = run.monitor
         (unit, scale) = run.game.traits.scale
         quick = run.game.form.approximation is not None
+        form = poker_form(run.game)
         count = monitor.measurements
         crossings = self.crossings
         return {
@@ -133,9 +134,10 @@ class Record:
             "crossings": crossings,
             "game": run.game.name,
             "players": player_names(run.game),
-            "spot": run.game.form.spot is not None,
-            "seated": run.game.form.seated is not None,
-            "whole_hands": isinstance(run.game, Holdem),
+            "spot": form is not None and not form.is_sampled,
+            "seated": form is not None and form.is_sampled,
+            "estimated": run.game.form.estimator is not None,
+            "whole_hands": form is not None and run.game.players == 2 and not form.table.board,
             "locked": run.engine.locks is not None,
             "name": run.algorithm.name + ("" if run.engine.locks is None else ", locked"),
             "units": shown_units(run.game),

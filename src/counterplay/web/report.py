@@ -7,8 +7,10 @@ from itertools import islice
 from typing import Any
 
 from counterplay.errors import CounterplayError
-from counterplay.play.study_tables import spot_position
+from counterplay.play.study_tables import position_in
 from counterplay.poker.cards.notation import CARD_NAMES
+from counterplay.poker.poker_form import poker_form
+from counterplay.runs.browse import poker_solution
 from counterplay.runs.loop import Run
 from counterplay.strategies.strategy import Strategy
 from counterplay.web.assets import STATIC, asset
@@ -34,9 +36,9 @@ def write_report(run: Run, path: PathLike, line: str | None = None) -> None:
     check_report_path(path)
     record = Record(run)
     average = run.average()
-    is_spot = run.game.form.spot is not None
-    is_seated = run.game.form.seated is not None
-    if line is not None and not is_spot:
+    form = poker_form(run.game)
+    places_in = form and (_first_street if form.is_sampled else _along)
+    if line is not None and places_in is not _along:
         raise CounterplayError("--line is for the report of a hold'em spot.")
     record.add(run.measure())
     data = {
@@ -47,9 +49,9 @@ def write_report(run: Run, path: PathLike, line: str | None = None) -> None:
         },
         "strategy": strategy_page(Snapshot.of(run, average), "", 0, MOST_ROWS),
         "regret": regret_view(run),
-        "positions": [] if is_spot or is_seated else _first_positions(average),
+        "positions": [] if form else _first_positions(average),
         "histories": {} if run.game.form.lines else _first_histories(average),
-        "spot": _along(average, line or "") if is_spot else _first_street(average, is_seated),
+        "spot": places_in and places_in(average, line or ""),
     }
 
     def inlined(link: re.Match[str]) -> str:
@@ -95,30 +97,28 @@ def _first_positions(average: Strategy) -> list[dict[str, Any]]:
     return positions
 
 
-def _first_street(average: Strategy, is_seated: bool) -> dict[str, Any] | None:
-    """A seated spot's charts nearest to the start, without their values."""
-    if not is_seated:
-        return None
+def _first_street(average: Strategy, start: str) -> dict[str, Any]:
+    """A sampled table's charts nearest to the start, without their values."""
     places = {}
-    lines = [""]
+    lines = [first := poker_solution(average).read(start).text]
     for line in islice(lines, MOST_OF_A_STREET):
         place = places[line] = study_view(average, line, sampled=False)
         place["partial"] = False
         if place["player"] is not None:
             lines += [f"{line} {option}".strip() for option in place["options"]]
-    return {"line": None, "first": "", "places": places, "cards": {}}
+    return {"line": None, "first": first, "places": places, "cards": {}}
 
 
 def _along(average: Strategy, line: str) -> dict[str, Any]:
     """Every place of each street that the line goes through. It goes on by the likeliest moves."""
-    position = spot_position(average, line)
+    position = position_in(average, line)
     while position.options:
         shares = position.range().summary()["strategy"]
         going_on = [option for option in position.options if option != "f"] or position.options
         word = max(going_on, key=lambda option: shares.get(option, 0))
-        position = spot_position(average, f"{position.line} {word}")
+        position = position_in(average, f"{position.line} {word}")
     words = position.line.split()
-    first = spot_position(average).line
+    first = position_in(average).line
     chosen = [" ".join(words[:count]) for count in range(len(first.split()), len(words) + 1)]
     places = {own: study_view(average, own) for own in chosen}
     cards = {}

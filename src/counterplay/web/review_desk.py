@@ -14,8 +14,8 @@ from counterplay.play.review.nearest_line import PreflopRun
 from counterplay.play.review.one_hand import Decision
 from counterplay.play.review.reviewing import Review, review_hands
 from counterplay.poker.cards.notation import HAND_NAMES
-from counterplay.poker.hand_line import HandLine
-from counterplay.poker.hand_state import is_over
+from counterplay.poker.table.hand_line import HandLine
+from counterplay.poker.table.hand_state import is_over
 from counterplay.strategies.strategy import Strategy
 from counterplay.text import shorten
 from counterplay.web.units import in_big_blinds
@@ -134,7 +134,7 @@ def _step(hand: PlayedHand, hero: int, moves: int) -> dict[str, Any]:
     is_last = moves == len(hand.line.actions)
     shown = hand.holes if is_last else {hero: hand.holes[hero]}
     return {
-        "table": asdict(poker_scene(line, shown, is_over(line.state))),
+        "table": asdict(poker_scene(line, hand.positions, shown, is_over(line.state))),
         "player": None if is_last else line.state.player,
         "word": None if is_last else line.notation.label(line.state, hand.line.actions[moves]),
     }

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from counterplay.play.charts import seated_reader
-from counterplay.play.study_tables import by_card, spot_position
-from counterplay.play.subspots import spot_of
+from counterplay.play.study_tables import by_card
 from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF
-from counterplay.poker.hand_line import HandLine, PokerNotation
-from counterplay.poker.line_words import ANY_CARD, is_card
-from counterplay.poker.spots.spot_position import SpotPosition
+from counterplay.poker.reading.ranges_along import RangesAt
+from counterplay.poker.reading.solution import PokerSolution
+from counterplay.poker.table.hand_line import HandLine
+from counterplay.poker.table.line_words import ANY_CARD, is_card
+from counterplay.runs.browse import poker_solution
 from counterplay.strategies.strategy import Strategy, reader_of
 from counterplay.web.range_views import ALL_HANDS, column, range_view
 
@@ -19,33 +19,31 @@ from counterplay.web.range_views import ALL_HANDS, column, range_view
 def study_view(average: Strategy, line: str, sampled: bool = True) -> dict[str, Any]:
     """Give the table and the ranges after a line.
 
-    A seated spot's values take a second or two. Unless `sampled`, its view comes without them.
+    Sampled values take a second or two. Unless `sampled`, the view comes without those.
     """
-    if average.game.form.seated:
-        return _seated_view(average, line, sampled)
-    position = spot_position(average, line)
-    return _place_view(average, position, spot_of(average).builder.notation) | {
-        "start": spot_position(average).line,
-        "ranges": list(map(range_view, position.ranges)),
-    }
-
-
-def _place_view(
-    average: Strategy, position: SpotPosition, notation: PokerNotation
-) -> dict[str, Any]:
+    solution = poker_solution(average)
+    position = solution.position(line) if sampled else solution.outline(line)
+    hand = solution.table.read(position.line)
+    movers = iter(state.player for state in hand.states)
     words = position.line.split()
-    movers = [
-        None if is_card(word) else notation.state_after(words[:count]).player
-        for count, word in enumerate(words)
-    ]
-    return position.facts() | {
+    view: dict[str, Any] = position.facts() | {
         "line": position.line,
-        "movers": movers,
+        "start": solution.table.opening.text,
+        "movers": [None if is_card(word) else next(movers) for word in words],
         "player": position.player,
         "options": position.options,
         "folded": [position.seats.index(name) for name in position.folded],
         "locked": _locked_at(average, words),
     }
+    # Before the flop, only the seats that have had a turn have a range to show.
+    seats = range(len(position.seats)) if position.board else [*view["movers"], position.player]
+    shown = set(seats) - set(view["folded"] if solution.form.is_sampled else ())
+    view["ranges"] = [
+        range_view(own) if seat in shown else None for seat, own in enumerate(position.ranges)
+    ]
+    if solution.form.is_sampled:
+        view |= {"partial": not sampled, "charts": list(_charts_along(solution, hand))}
+    return view
 
 
 def _locked_at(average: Strategy, words: list[str]) -> list[str]:
@@ -62,50 +60,33 @@ def _locked_at(average: Strategy, words: list[str]) -> list[str]:
     ]
 
 
-def _seated_view(average: Strategy, line: str, sampled: bool) -> dict[str, Any]:
-    """Only the seats that are in the hand and have had a turn have a range to show."""
-    reader = seated_reader(average)
-    position = spot_position(average, line) if sampled else reader.outline(line)
-    hand = reader.follow(line)[0]
-    view = _place_view(average, position, hand.notation)
-    shown = {*view["movers"], position.player} - set(view["folded"])
-    return view | {
-        "start": "",
-        "partial": not sampled,
-        "ranges": [
-            range_view(own) if seat in shown else None for seat, own in enumerate(position.ranges)
-        ],
-        "charts": list(_charts_along(average, hand)),
-    }
-
-
-def _charts_along(average: Strategy, hand: HandLine) -> Iterator[dict[str, Any]]:
+def _charts_along(solution: PokerSolution, hand: HandLine) -> Iterator[dict[str, Any]]:
     """Give the chart of each decision that a line has passed on the first street."""
-    tracer = seated_reader(average).tracer
-    here = tracer.start(hand.cards)
+    table = solution.table
+    here = RangesAt.at_start(table.opening, table.ranges, hand.cards)
     combinations = np.bincount(CLASS_OF)
-    for state, action in zip(hand.states, hand.actions, strict=False):
-        if state.street != hand.rules.first_street:
+    for moves in range(len(table.opening.actions), len(hand.actions)):
+        if solution.is_bucketed(here.line):
             return
+        state = here.line.state
         own = here.supposed[state.player]
-        taken = tracer.shares(here).T * own
-        by_cell = np.array([np.bincount(CLASS_OF, weights) for weights in taken])
+        policy = solution.policy(here.line)
+        by_cell = np.array([np.bincount(CLASS_OF, shares * own) for shares in policy.values()])
         reach = by_cell.sum(axis=0)
-        options = tracer.options(here)
-        word = hand.notation.label(state, action)
+        word = hand.notation.label(state, hand.actions[moves])
         yield {
             "seat": state.player,
             "line": here.line.text,
-            "options": list(options),
+            "options": list(policy),
             "word": word,
-            "share": float(taken[list(options).index(word)].sum() / own.sum()),
+            "share": float(policy[word] @ own / own.sum()) if word in policy else 0.0,
             "names": CLASS_NAMES,
             "cells": {
                 "fill": column(reach / combinations / own.max()),
                 "strategy": column(by_cell / np.where(reach > 0, reach, 1)),
             },
         }
-        here = options[word]
+        here = here.after(policy, hand.up_to(moves + 1))
 
 
 def cards_view(average: Strategy, line: str, hands: str = ALL_HANDS) -> dict[str, Any]:

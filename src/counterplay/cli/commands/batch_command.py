@@ -46,12 +46,13 @@ def batch(
     device: o.Device = None,
     quick: o.Quick = False,
     keep: o.Keep = None,
+    menus: o.Menus = None,
     as_json: o.Json = False,
 ) -> None:
     """Solve many spots, or one spot on many boards. A rerun skips what is done."""
     names = (
         *("boards", "algorithm", "target", "iterations", "seconds", "keep_runs", "workers"),
-        *("scheduler", "lines", "lock", "precision", "device", "quick", "keep"),
+        *("scheduler", "lines", "lock", "precision", "device", "quick", "keep", "menus"),
     )
     arguments = o.given(locals(), *names)
     from counterplay.play.batch import solving as batches

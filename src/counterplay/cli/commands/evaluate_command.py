@@ -70,7 +70,7 @@ def evaluate(
                 raise
             tell = _tell_response if worth.flops else _tell_gains if worth.deals else _tell_estimate
             return tell(loaded, worth, as_json)
-        profile = judging.seated(loaded, strategy, against, player or 0)
+        profile = judging.profile_with(loaded, strategy, against, player or 0)
         worth = judging.evaluate(loaded, profile)
         small = profile.infosets.size <= MOST_ANALYSED
         exploits = (

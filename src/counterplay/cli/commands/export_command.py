@@ -16,11 +16,10 @@ def export(
         Path,
         typer.Option(
             help="A strategy as .csv or .json, a range as .txt, a pack of charts as .zip, "
-            "a tree as .efg, .svg or .dot."
+            "the spot at --line as .toml, a tree as .efg, .svg or .dot."
         ),
     ],
     line: o.Line = None,
-    board: o.Board = "",
     by: o.By = None,
     seat: o.Seat = None,
     game: o.OwnGame = None,
@@ -34,18 +33,13 @@ def export(
     from counterplay.runs.run_file import open_result
     from counterplay.writing import check_writable
 
-    check_writable(to, (*exporting.TABLES, *exporting.TREES, *exporting.RANGES))
+    check_writable(to, (*exporting.TABLES, *exporting.TREES, *exporting.RANGES, *exporting.SPOTS))
     with showing_progress():
         if to.suffix.lower() not in exporting.TREES or names_archive(source):
             exporting.export(
-                open_result(source, game, scheduler),
-                to,
-                line=line or "",
-                board=board,
-                by=by,
-                seat=seat,
+                open_result(source, game, scheduler), to, line=line or "", by=by, seat=seat
             )
         else:
             loaded = load(source, max_histories=max_histories)
-            exporting.export(loaded, to, line=line or "", board=board, by=by, seat=seat)
+            exporting.export(loaded, to, line=line or "", by=by, seat=seat)
     say(f"Wrote {to}.")

@@ -20,12 +20,13 @@ def info(
 ) -> None:
     """Show a game's size, whether it has perfect recall, and the memory that solving it takes."""
     from counterplay.formats.loading import load
+    from counterplay.poker.poker_form import poker_form
     from counterplay.research.description import describe
 
     with showing_progress():
         facts = describe(loaded := load(game, max_histories=max_histories))
     if all_lines:
-        if (spot := loaded.form.spot or loaded.form.seated) is None:
+        if (spot := poker_form(loaded)) is None:
             raise CounterplayError("--lines is for hold'em spots.")
         facts["lines"] = list(spot.all_lines())
     if as_json:

@@ -36,7 +36,7 @@ def lock(
     arguments = dict(locals(), nodes=None)
     from counterplay.formats.table_writing import write_rows
     from counterplay.play.habit_locks import lock_as, shares_said, solver_with
-    from counterplay.play.subspots import check_kept_apart
+    from counterplay.play.spot_at import check_kept_apart
     from counterplay.research.cost_of_locks import cost_between
     from counterplay.runs.run_file import open_result
 

@@ -12,7 +12,7 @@ from counterplay.cli import options as o
 from counterplay.cli.display import flush_output, number, print_line
 from counterplay.cli.drill_text import print_grade, print_scene, question, running_loss
 from counterplay.cli.live_progress import showing_progress
-from counterplay.errors import CounterplayError, unknown
+from counterplay.errors import CounterplayError
 from counterplay.text import counted
 
 if TYPE_CHECKING:
@@ -30,11 +30,11 @@ def play(
         float | None, Option(min=1e-9, max=1e15, help="For bb/100, in a spot that has none.")
     ] = None,
     resolve: Annotated[
-        bool, Option("--resolve", help="The bot of holdem solves turns and rivers again.")
+        bool, Option("--resolve", help="With two seats, the bot solves turns and rivers again.")
     ] = False,
     acpc: Annotated[
         str | None,
-        Option(metavar="HOST:PORT", help="Let the bot of holdem play at this ACPC dealer instead."),
+        Option(metavar="HOST:PORT", help="Let the bot play at this ACPC dealer instead."),
     ] = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same draws.")] = None,
     game: o.OwnGame = None,
@@ -68,13 +68,7 @@ def play(
 
 
 def _seat_of(drill: "Drill", typed: str) -> int:
-    from counterplay.model.rows import check_player
-
-    names = [name.lower() for name in drill.names]
-    if typed.lower() not in names and not typed.removeprefix("-").isdecimal():
-        raise CounterplayError(unknown("seat", typed, drill.names))
-    seat = names.index(typed.lower()) if typed.lower() in names else int(typed)
-    if check_player(seat, len(names)) not in drill.seats:
+    if (seat := drill.seat_named(typed)) not in drill.seats:
         raise CounterplayError(f"{drill.names[seat].capitalize()} never has a choice here.")
     return seat
 

@@ -18,9 +18,9 @@ def resolve(
     line: Annotated[
         str, Option(help='Where to start, like "x b50 c Ah b90": on the tree or off it.')
     ],
-    board: o.Board = "",
     bet: Annotated[str | None, Option(help='New bet sizes from there on: "33% 75%".')] = None,
     raises: Annotated[str | None, Option("--raise", help="New raise sizes from there on.")] = None,
+    menus: o.Menus = None,
     target: Annotated[str | None, Option(help="Of the pot there.  [default: 0.1%]")] = None,
     iterations: o.Iterations = None,
     seconds: o.Seconds = None,
@@ -34,9 +34,16 @@ def resolve(
 ) -> None:
     """Solve one line of a saved spot again, as a spot of its own."""
     arguments = dict(locals(), nodes=None, report=None)
+    from counterplay.formats.spot_file import read_menus
     from counterplay.jit.resources import cores
-    from counterplay.play.subspots import check_kept_apart, new_sizes, solver_from, with_target
-    from counterplay.runs.browse import browse, strategy_in
+    from counterplay.play.spot_at import (
+        check_kept_apart,
+        new_sizes,
+        solver_for,
+        spot_at,
+        with_target,
+    )
+    from counterplay.runs.browse import browse, poker_solution
     from counterplay.runs.solver import split_arguments
 
     check_kept_apart(run, save)
@@ -44,9 +51,11 @@ def resolve(
     settings, _ = split_arguments(o.given(arguments, *names))
 
     def solver() -> "Solver":
-        strategy = strategy_in(run)
-        changes = new_sizes(strategy.game.form, bet, raises)
-        made = solver_from(strategy, line, board, changes, {"threads": cores()} | settings)
+        changes = {} if menus is None else read_menus(menus)
+        solution = poker_solution(run)
+        changes |= new_sizes(solution.table.spec | changes, bet, raises)
+        fast = {"threads": cores()} | settings
+        made = solver_for(spot_at(solution, line, "", changes, fast), fast)
         arguments.update(with_target(arguments, made.game))
         return made
 

@@ -31,6 +31,7 @@ def review(
     top: Annotated[int, Option(min=0, help="How many mistakes and skipped hands to list.")] = 10,
     threads: Annotated[int | None, Option(help="Hands at once.  [default: the cores]")] = None,
     quick: Annotated[bool, Option(help="Solve flops on a few run-outs.")] = True,
+    menus: o.Menus = None,
     as_json: o.Json = False,
 ) -> None:
     """Grade each decision in your hand histories, and rank the costliest."""
@@ -42,7 +43,9 @@ def review(
         if to.exists() and any(path.exists() and to.samefile(path) for path in [*hands, preflop]):
             raise CounterplayError(f"Cannot write {to}: the review reads it.")
     with showing_progress():
-        found = reviewing.review(hands, preflop, hero=hero, threads=threads, quick=quick)
+        found = reviewing.review(
+            hands, preflop, hero=hero, threads=threads, quick=quick, menus=menus
+        )
     if as_json:
         print_json(found.to_dict())
     else:
@@ -54,13 +57,17 @@ def review(
 
 
 def _print_decision(row: dict[str, Any]) -> None:
-    played = ", ".join(f"{label} {share:.0%}" for label, share in row["strategy"].items())
+    from counterplay.poker.table.line_in_words import move_in_words, with_suits
+
+    played = ", ".join(f"{move_in_words(a)}: {share:.0%}" for a, share in row["strategy"].items())
+    story = row["story"] or "First to act."
     print_line()
     print_line(
-        f"{row['loss']:.2f} bb (± {row['error']:.2f})  hand {row['hand']}, {row['cards']} as "
-        f"{row['position']}, {row['street']}: {row['line'] or 'first to act'}"
+        f"{row['loss']:.2f} bb (± {row['error']:.2f})  hand {row['hand']}, "
+        f"{with_suits(row['cards'])} as {row['position'].upper()}. {story}"
     )
-    print_line(f"  You played {row['action']}; best is {row['best']}. The solution: {played}.")
+    taken, best = (move_in_words(row[key]) for key in ("action", "best"))
+    print_line(f"  You: {taken}. Best: {best}. The solution plays {played}.")
     print_line(f"  {row['note']}")
 
 

@@ -33,7 +33,6 @@ def show(
     match: Annotated[str, typer.Option(help="Only information sets whose name holds this.")] = "",
     limit: Annotated[int, typer.Option(min=0, help="The most information sets; 0 for all.")] = 50,
     line: o.Line = None,
-    board: o.Board = "",
     hand: Annotated[
         str | None, typer.Option(help="With a line: one hand, or a range like AKs.")
     ] = None,
@@ -53,19 +52,20 @@ def show(
 ) -> None:
     """Show a saved run and its strategy; hold'em as a grid of hands."""
     from counterplay.model.rows import check_player
+    from counterplay.poker.poker_form import poker_form
     from counterplay.research.strategy_table import StrategyTable
     from counterplay.runs.browse import browse
     from counterplay.runs.result import regrets_of
     from counterplay.runs.run_file import open_result
 
-    if (line is not None or board or hand or by or seat) and (player is not None or match):
-        raise CounterplayError("Choose by --line, --board and --hand, or by --player and --match.")
+    if (line is not None or hand or by or seat) and (player is not None or match):
+        raise CounterplayError("Choose by --line and --hand, or by --player and --match.")
     with showing_progress():
         result = open_result(run, game, scheduler)
     if lock_cost and flop_gap:
         raise CounterplayError("Ask for --lock-cost or for --flop-gap.")
     if lock_cost or flop_gap:
-        if line is not None or board or hand or by or seat or player is not None or match:
+        if line is not None or hand or by or seat or player is not None or match:
             flag = "--lock-cost" if lock_cost else "--flop-gap"
             raise CounterplayError(f"{flag} is of the whole run, so it takes no place in it.")
         (_show_lock_cost if lock_cost else _show_flop_gap)(result, as_json)
@@ -76,21 +76,20 @@ def show(
         _show_study(
             result,
             line or "",
-            board,
             by or ("card" if "*" in (line or "") else "hand"),
             seat,
             hand,
             as_json,
         )
         return
-    chosen = line is not None or board or hand or player is not None or match
-    if result.game.form.seated and not chosen and not as_json:
+    chosen = line is not None or hand or player is not None or match
+    if poker_form(result.game) and not chosen and not as_json:
         _show_first_in(result)
         return
-    of_cards = result.game.form.poker is not None
-    if line is not None or board or hand or (of_cards and player is None and not match):
+    of_cards = result.game.form.hand_names.has_classes
+    if line is not None or hand or (of_cards and player is None and not match):
         with showing_progress():
-            position = browse(result, line or "", board)
+            position = browse(result, line or "")
         if as_json:
             shown = (
                 {name: position[name]._asdict() for name in position.select(hand)} if hand else {}
@@ -121,7 +120,7 @@ def _show_first_in(result: "Result") -> None:
     from counterplay.play.charts import first_in
     from counterplay.runs.browse import browse
 
-    for _, line, _ in first_in(result.strategy):
+    for line in [line for _, line, _ in first_in(result.strategy)] or [""]:
         with showing_progress():
             position = browse(result, line)
         print_position(position, None)
@@ -168,22 +167,16 @@ def _show_flop_gap(result: "Result", as_json: bool) -> None:
 
 
 def _show_study(
-    result: "Result",
-    line: str,
-    board: str,
-    by: str,
-    seat: str | None,
-    hand: str | None,
-    as_json: bool,
+    result: "Result", line: str, by: str, seat: str | None, hand: str | None, as_json: bool
 ) -> None:
-    from counterplay.play.study_tables import spot_position, study
+    from counterplay.play.study_tables import position_in, study
     from counterplay.poker.cards.hand_names import CardNames
 
     if hand and by != "hand":
         raise CounterplayError("--hand picks rows of the table by hand.")
     with showing_progress():
-        rows = study(result, line, board, by=by, seat=seat)
-    position = None if by in ("card", "chart") else spot_position(result, line, board)
+        rows = study(result, line, by=by, seat=seat)
+    position = None if by in ("card", "chart") else position_in(result, line)
     if hand and position:
         meant = CardNames(position.range().board).meant_by(hand, [row["hand"] for row in rows])
         rows = [row for row in rows if row["hand"] in meant]

@@ -17,7 +17,7 @@ from counterplay.forms.public.public_form import PublicForm
 from counterplay.jit.kernels import Floats, Records
 from counterplay.model.locks import Locks
 from counterplay.model.storage import CellTable
-from counterplay.poker.spots.spot_form import SpotForm
+from counterplay.poker.exact.spot_form import SpotForm
 from counterplay.text import format_bytes
 
 _FLOAT = np.dtype(np.float32)

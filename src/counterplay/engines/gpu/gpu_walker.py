@@ -12,7 +12,7 @@ from counterplay.forms.public.layout import stage_totals
 from counterplay.forms.public.padding import Padding
 from counterplay.forms.public.tape import LEARN, Job, RangeTables
 from counterplay.jit.kernels import Floats, Records
-from counterplay.poker.spots.boards import CardChance
+from counterplay.poker.exact.boards import CardChance
 
 _WARP = 32
 _MOST_THREADS = 512

@@ -14,7 +14,7 @@ import numpy as np
 
 from counterplay.jit.kernels import Integers, Records, record
 from counterplay.poker.cards.notation import HANDS
-from counterplay.poker.spots.boards import CardChance
+from counterplay.poker.exact.boards import CardChance
 
 NOBODY = 0xFFFF
 _SEGMENT = 1 << 32  # a sort key is its segment times this, plus the hand's strength

@@ -12,10 +12,10 @@ from counterplay.jit.kernels import Integers, Records, Singles, inline, kernel
 from counterplay.jit.machine import FLUSH_TO_ZERO, bit_length, swap_float_mode
 from counterplay.jit.random import GOLDEN, Word, as_fraction
 from counterplay.jit.vector import Vector, load, maximum, splat_like, store
-from counterplay.poker.lanes.lane_cards import VECTOR
-from counterplay.poker.lanes.lane_game import start_walk
-from counterplay.poker.lanes.lane_tables import LaneTables, inverse_totals, weights_at
-from counterplay.poker.lanes.lane_walk import LaneWalk, walk_from
+from counterplay.poker.sampled.lanes.lane_cards import VECTOR
+from counterplay.poker.sampled.lanes.lane_game import start_walk
+from counterplay.poker.sampled.lanes.lane_tables import LaneTables, inverse_totals, weights_at
+from counterplay.poker.sampled.lanes.lane_walk import LaneWalk, walk_from
 
 # A hand that no longer comes to a decision still counts this much there. Otherwise its average
 # would be what it played in the first iterations, and the move that leads there would look too bad.

@@ -13,25 +13,19 @@ from counterplay.jit.arrays import aligned_zeros
 from counterplay.jit.kernels import Floats, Integers, Singles
 from counterplay.jit.threads import ThreadPool
 from counterplay.model.evaluator import Estimator, Evaluation
-from counterplay.model.form import Form
 from counterplay.model.infosets import Infosets
 from counterplay.model.storage import Arrays, State, restore_into
-from counterplay.poker.lanes.first_street_gain import estimate_gains
-from counterplay.poker.lanes.lane_game import LaneGame
-from counterplay.poker.lanes.lane_tables import LaneTables
-from counterplay.poker.lanes.lane_walk import LaneWalk
+from counterplay.poker.sampled.lanes.first_street_gain import estimate_gains
+from counterplay.poker.sampled.lanes.lane_tables import LaneTables
+from counterplay.poker.sampled.lanes.lane_walk import LaneWalk
+from counterplay.poker.sampled.sampled_form import SampledForm
 
 _SLOTS_PER_WALK = 64  # of the first street; then its passes take a few per cent of the time
 _ITERATIONS_WORTH_THREADS = 64
 _BUCKET_BYTES = 250e6
 
 
-def _game_of(task: Task[Form]) -> LaneGame:
-    assert task.form.poker is not None
-    return task.form.poker.lane_game(task.game.name)
-
-
-def _check(task: Task[Form]) -> None:
+def _check(task: Task[SampledForm]) -> None:
     scheme = task.sampling.scheme
     wanted = {
         "cs or os": scheme.kind not in (EXTERNAL, AVERAGE_STRATEGY),
@@ -52,19 +46,19 @@ class LaneSampler(Engine):
     forbids = True
 
     @classmethod
-    def build(cls, task: Task[Form]) -> "LaneSampler":
+    def build(cls, task: Task[SampledForm]) -> "LaneSampler":
         return cls(task)
 
     @classmethod
-    def memory(cls, task: Task[Form]) -> Memory:
+    def memory(cls, task: Task[SampledForm]) -> Memory:
         _check(task)
-        game = _game_of(task)
+        game = task.form.game
         tables = 8 * game.slots
         result_and_measure = 4 * game.slots + 12 * game.first_slots
         return Memory(tables, tables + result_and_measure + int(_BUCKET_BYTES * game.bets_later))
 
-    def __init__(self, task: Task[Form]) -> None:
-        self.game = game = _game_of(task)
+    def __init__(self, task: Task[SampledForm]) -> None:
+        self.game = game = task.form.game
         self._infosets = task.form.infosets
         self.locks = task.locks(self._infosets)
         scheme = task.sampling.scheme

@@ -14,8 +14,8 @@ from counterplay.jit.random import uniform
 from counterplay.poker.bucketing.buckets import BucketTable, levels_on
 from counterplay.poker.cards.hand_ranks import CARD_MASKS, HAND_MASKS, strength
 from counterplay.poker.cards.notation import HANDS
-from counterplay.poker.full_game.bucketed_form import BucketedForm
-from counterplay.poker.hand_state import BOARD_SIZES, RIVER
+from counterplay.poker.sampled.holdem_form import HoldemForm
+from counterplay.poker.table.hand_state import BOARD_SIZES, RIVER
 
 CARDS = record(
     hand=(np.int64, 2),
@@ -81,7 +81,7 @@ class DeckSampler(Sampler):
     """Samples full hold'em, with one hand for each player."""
 
     @staticmethod
-    def source_for(task: Task[BucketedForm]) -> Source:
+    def source_for(task: Task[HoldemForm]) -> Source:
         game = task.form.abstraction
         buckets = game.buckets.table()
         source = PublicSource(

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from counterplay.errors import CounterplayError
 from counterplay.poker.cards.notation import HAND_OF, name_cards, parse_cards
-from counterplay.poker.hand_line import HandLine, PokerNotation
-from counterplay.poker.hand_state import (
+from counterplay.poker.table.hand_line import HandLine, PokerNotation
+from counterplay.poker.table.hand_state import (
     CALL,
     FOLD,
     MOST_SEATS,

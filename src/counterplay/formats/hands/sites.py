@@ -19,7 +19,7 @@ from typing import Any
 
 from counterplay.errors import CounterplayError, import_extra
 from counterplay.formats.hands.played_hand import PlayedHand, replayed
-from counterplay.poker.hand_state import is_over
+from counterplay.poker.table.hand_state import is_over
 from counterplay.text import shorten
 
 _STARTS = {

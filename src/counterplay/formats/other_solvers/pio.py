@@ -269,7 +269,7 @@ def _numbers(value: str) -> list[float]:
 
 
 def _menu(value: str) -> list[str]:
-    from counterplay.poker.sizes import size_words  # Numba takes a moment to load
+    from counterplay.poker.table.sizes import size_words  # Numba takes a moment to load
 
     words = size_words(value)
     return [f"{word}%" if re.fullmatch(r"(\d*e)?[\d.]+", word) else word for word in words]
@@ -277,7 +277,9 @@ def _menu(value: str) -> list[str]:
 
 def _named_lines(value: str, unit: str) -> list[str]:
     """Read lines like `Check, Bet 50, Call`. `unit` is that of a bare amount."""
-    from counterplay.poker.line_words import split_actions  # its tables of cards take a moment
+    from counterplay.poker.table.line_words import (
+        split_actions,
+    )  # its tables of cards take a moment
 
     def with_unit(word: str) -> str:
         if word[0] == "a":
@@ -313,10 +315,10 @@ def _keys_set_by(command: str, arguments: str) -> dict[Key, object]:
 
 def _line_of(amounts: str) -> str:
     """Spell a line that is given by what each mover has then put in since the start."""
-    from counterplay.poker.hand_line import HandLine, PokerNotation
-    from counterplay.poker.hand_state import FLOP, heads_up
-    from counterplay.poker.line_words import HAND_TOTAL
-    from counterplay.poker.sizes import ALL_CHIPS
+    from counterplay.poker.table.hand_line import HandLine, PokerNotation
+    from counterplay.poker.table.hand_state import FLOP, heads_up
+    from counterplay.poker.table.line_words import HAND_TOTAL
+    from counterplay.poker.table.sizes import ALL_CHIPS
 
     # Endless stacks and a tiny chip: whether a size is legal is for the spot to say.
     notation = PokerNotation(heads_up(ALL_CHIPS**2, 0, 0, False, FLOP), Fraction(1, 10**9))

@@ -3,16 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.model.line_notation import Notation
 from counterplay.model.position import HandNames
-
-if TYPE_CHECKING:
-    from counterplay.poker.capability import Poker
 
 Cards = tuple[str, ...]  # the label of each deal so far; "" for one that shows nothing in public
 Pair = tuple[Integers, Integers]
@@ -37,7 +34,6 @@ class Boards(ABC):
     names = HandNames()
     merged = False  # some boards stand for several
     notation = Notation()
-    poker: "Poker | None" = None  # if the hands are playing cards
 
     @abstractmethod
     def hands(self, board: int, player: int) -> Sequence[str]:

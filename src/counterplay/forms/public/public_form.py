@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from counterplay.forms.graph.listing import graph_of, infosets_of, list_rules
 from counterplay.forms.listed.builder import MAX_HISTORIES, too_large
@@ -19,12 +18,10 @@ from counterplay.model.form import Form, Reader
 from counterplay.model.game import Game, Traits
 from counterplay.model.infosets import InformationSet, Infosets
 from counterplay.model.line_notation import Notation
+from counterplay.model.position import HandNames
 from counterplay.model.storage import CellTable
 from counterplay.model.view_arrays import ViewSource
 from counterplay.rules.function import Rules
-
-if TYPE_CHECKING:
-    from counterplay.poker.capability import Poker
 
 
 class PublicForm(Form):
@@ -58,8 +55,8 @@ class PublicForm(Form):
         return self.whole.chance.notation
 
     @property
-    def poker(self) -> "Poker | None":
-        return self.whole.chance.poker
+    def hand_names(self) -> HandNames:
+        return self.whole.chance.names
 
     @property
     def unmerged(self) -> "PublicForm":

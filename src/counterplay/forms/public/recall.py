@@ -67,7 +67,7 @@ def opponent_reach(infosets: PublicInfosets, chance: Chance, plan: Floats) -> Fl
 
 
 def sequences(infosets: PublicInfosets, chance: Chance) -> Sequences:
-    """List every play. This is not for spots, which merge boards and pay a constant."""
+    """List every play. This is not for a tree that merges boards or pays a constant."""
     betting = infosets.betting
     last_actions = (LastActions(infosets, 0), LastActions(infosets, 1))
     endings: tuple[list[Integers], list[Integers]] = [], []

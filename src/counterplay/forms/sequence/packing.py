@@ -123,7 +123,7 @@ def _differs_from_last(columns: np.ndarray) -> np.ndarray:
 def _public_state_keys(decisions: _Decisions) -> Integers:
     """Give equal keys to decisions whose plays end against the same sequences of the next player.
 
-    In poker those are the hands of one public state. Side by side in a block they share their
+    In a public game those are the hands of one state. Side by side in a block they share their
     terms, which makes the sweep shorter. Any keys would give the same values. Each decision starts
     with a key of its own, and the least spreads by way of the opposing sequences, twice.
     """

@@ -24,7 +24,8 @@ from counterplay.formats.archive import (
 from counterplay.formats.sheets import Record, parse_number, read_sheet
 from counterplay.formats.table_writing import write_csv
 from counterplay.formats.text_files import read_text
-from counterplay.poker.spots.spot_keys import plain_data
+from counterplay.poker.table.key_values import plain_data
+from counterplay.poker.table.table_keys import with_roles
 from counterplay.writing import check_writable, replacing
 
 Row = dict[str, Any]
@@ -199,7 +200,7 @@ def _summary_rows(folder: Path) -> Iterator[Record]:
 
 
 def _as_given(spec: Row) -> Row:
-    given = {key: value for key, value in spec.items() if key not in _ADDED_TO_A_SPOT}
+    given = {key: value for key, value in with_roles(spec).items() if key not in _ADDED_TO_A_SPOT}
     return with_commas_apart(given)
 
 

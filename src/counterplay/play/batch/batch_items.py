@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,19 +14,13 @@ from counterplay.formats.board_lists import FLOP_SETS, in_all_suits, read_boards
 from counterplay.formats.spot_file import SpotFile, is_foreign_file, read_spot
 from counterplay.formats.text_files import decode
 from counterplay.jit.kernels import Floats
-from counterplay.play.next_street import next_street
+from counterplay.play.spot_at import spot_at
+from counterplay.poker.cards.card_removal import weight_of_deals
 from counterplay.poker.cards.notation import HAND_IMAGES, HOLDS, parse_cards
-from counterplay.poker.seats.card_removal import weight_of_deals
-from counterplay.poker.seats.seat_keys import (
-    as_heads_up,
-    check_seated_keys,
-    is_seated,
-    names_of,
-    ranges_of,
-)
-from counterplay.poker.spots.boards import card_removal, symmetries_of
-from counterplay.poker.spots.spot_keys import check_keys
-from counterplay.runs.browse import strategy_in
+from counterplay.poker.cards.symmetry import symmetries_of
+from counterplay.poker.poker_form import poker_form
+from counterplay.poker.table.table_keys import check_keys, in_order_of_action, ranges_of, seats_of
+from counterplay.runs.browse import poker_solution, strategy_in
 from counterplay.writing import PathLike
 
 
@@ -38,11 +32,12 @@ class Item(NamedTuple):
     source: Path | SpotFile
     board: str | None  # instead of the spot's own
     card_removal: float | None = None  # the share of the ranges' deals that it leaves
+    menus: Mapping[str, Any] | None = None  # instead of the spot's own
 
     @property
     def changes(self) -> dict[str, Any]:
         """The keys that replace those of its spot."""
-        return {"board": self.board} if self.board else {}
+        return {**(self.menus or {}), **({"board": self.board} if self.board else {})}
 
     def read(self) -> SpotFile:
         """Give the keys of its spot."""
@@ -57,6 +52,7 @@ def items_of(
     spots: PathLike | Iterable[PathLike],
     boards: PathLike | Iterable[str] | int | None,
     lines: list[str],
+    menus: Mapping[str, Any] | None = None,
 ) -> tuple[list[Item], list[str]]:
     """List the items, and the lines to report on. A run takes the first line as its way there."""
     given = [Path(path) for path in ([spots] if isinstance(spots, str | os.PathLike) else spots)]
@@ -75,13 +71,15 @@ def items_of(
             )
         way, *lines = lines
         later = [line.removeprefix(f"{way} ") for line in lines]
-        return _on_boards(_spot_after(files[0], way), boards), later
+        return _on_boards(_spot_after(files[0], way, menus), boards), later
     if boards is not None:
-        return _on_boards(read_spot(files[0]), boards), lines
+        return [
+            item._replace(menus=menus) for item in _on_boards(read_spot(files[0]), boards)
+        ], lines
     for name, count in Counter(_name_of(file).casefold() for file in files).items():
         if count > 1:
             raise CounterplayError(f"Two spot files are called {name}, and results go by name.")
-    return [Item(_name_of(file), 1.0, file, None) for file in files], lines
+    return [Item(_name_of(file), 1.0, file, None, menus=menus) for file in files], lines
 
 
 def _name_of(file: Path) -> str:
@@ -89,14 +87,16 @@ def _name_of(file: Path) -> str:
     return decode(os.fsencode(file.stem), "A file's name").strip()
 
 
-def _spot_after(run: Path, line: str) -> SpotFile:
+def _spot_after(run: Path, line: str, menus: Mapping[str, Any] | None) -> SpotFile:
     strategy = strategy_in(run)
-    seated = strategy.game.form.seated
-    if seated is None or seated.menus.board:
+    form = poker_form(strategy.game)
+    if form is None or form.table.board:
         raise CounterplayError(f"A batch goes on from a run before the flop, and {run} is not one.")
-    spec = next_street(strategy, line).spec
-    if "board" in spec:
-        raise CounterplayError("The first line must end before the flop, which the boards give.")
+    if not form.table.read(line).waiting or form.table.read(line).cards:
+        raise CounterplayError(
+            "The first line must end the betting before the flop, with every move and no cards."
+        )
+    spec = spot_at(poker_solution(strategy), line, changes=menus).spec
     return SpotFile(os.fspath(run), spec | {"board": "AsKsQs"}, {})
 
 
@@ -115,9 +115,9 @@ def _on_boards(file: SpotFile, boards: PathLike | Iterable[str] | int) -> list[I
         if odd := [board for board in weights if len(board) != 2 * length]:
             message = f"{odd[0]} begins on another street than {file.path}, whose sizes it takes."
             warnings.warn(message, CounterplayWarning, stacklevel=4)
-    all_deals = weight_of_deals(ranges) if len(ranges) > 2 else 1.0
+    all_deals = weight_of_deals(ranges) or 1
     return [
-        Item(board, weight, file, board, _deals_left(ranges, _cards_in(board), all_deals))
+        Item(board, weight, file, board, _deals_left(ranges, board) / all_deals)
         for board, weight in weights.items()
     ]
 
@@ -127,18 +127,11 @@ def _ranges_in(spec: dict[str, Any]) -> Floats:
         raise CounterplayError(
             "It starts before the flop. Solve it first, and give batch its run with a --line."
         )
-    if not is_seated(spec):
-        return check_keys(as_heads_up(spec)).ranges.both
-    keys = check_seated_keys(spec)
-    return ranges_of(keys.ranges, names_of(keys), [])
+    keys = check_keys(in_order_of_action(spec))
+    return ranges_of(keys, seats_of(keys), [])
 
 
-def _deals_left(ranges: Floats, board: list[int], all_deals: float) -> float:
-    if len(ranges) == 2:
-        return card_removal(ranges, board)
-    return weight_of_deals(ranges * ~HOLDS[board].any(axis=0)) / (all_deals or 1)
-
-
-def _cards_in(board: str) -> list[int]:
-    """Read a board card by card, so that one with a card twice is left to fail alone."""
-    return [parse_cards(board[at : at + 2])[0] for at in range(0, len(board), 2)]
+def _deals_left(ranges: Floats, board: str) -> float:
+    """The board is read card by card, so that one with a card twice is left to fail alone."""
+    cards = [parse_cards(board[at : at + 2])[0] for at in range(0, len(board), 2)]
+    return weight_of_deals(ranges * ~HOLDS[cards].any(axis=0))

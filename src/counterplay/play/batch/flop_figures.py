@@ -1,7 +1,5 @@
 """The figures that a report over flops takes from each run of a batch."""
 
-import hashlib
-import json
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -12,7 +10,6 @@ import numpy as np
 
 from counterplay.errors import CounterplayError
 from counterplay.formats.archive import blaming, manifest_of, members_of
-from counterplay.jit.sources import digest_of_package
 from counterplay.model.storage import Arrays, pack_json, unpack_json
 from counterplay.play.batch.flop_places import (
     GROUPS,
@@ -23,13 +20,14 @@ from counterplay.play.batch.flop_places import (
     places_of,
     seat_at,
 )
-from counterplay.play.study_tables import over_cards, spot_position
+from counterplay.play.study_tables import over_cards, position_in
 from counterplay.poker.cards.hand_classes import Selection
-from counterplay.poker.cards.table_cache import kept
-from counterplay.poker.line_words import ANY_CARD
-from counterplay.poker.spots.spot_builder import SpotBuilder
-from counterplay.poker.spots.spot_keys import check_keys
-from counterplay.poker.spots.spot_position import SpotPosition, seat_number
+from counterplay.poker.cards.table_cache import kept_answer
+from counterplay.poker.reading.position import PokerPosition
+from counterplay.poker.table.key_values import catching_remarks
+from counterplay.poker.table.line_words import ANY_CARD
+from counterplay.poker.table.poker_table import PokerTable
+from counterplay.poker.table.seats import ROLES, Seats
 from counterplay.runs.run_file import open_result
 from counterplay.strategies.strategy import Strategy
 
@@ -41,6 +39,7 @@ class BoardFigures(NamedTuple):
 
     board: list[int]
     seat: str
+    role: str
     weight: float  # the probability of the later cards and of the line
     card_odds: float  # of those cards alone
     status: str
@@ -54,12 +53,12 @@ def board_figures(
     """Give the figures at a line: one for each way to fill `*`, or the card that comes next."""
     if not each_card and (found := _on_first_street(run, line)) is not None:
         player, seats = found
-        number = (player or 0) if seat is None else seat_number(seat, [own.seat for own in seats])
-        return [_figures(seats[number], hands)]
+        number = (player or 0) if seat is None else Seats(tuple(s.seat for s in seats)).number(seat)
+        return [_figures(seats[number], ROLES[number], hands)]
 
     def work_out() -> list[np.ndarray]:
         positions = _positions(open_result(run).strategy, line, each_card)
-        return [pack_json([_figures(_seat_of(each, seat), hands) for each in positions])]
+        return [pack_json([_figures(*_seat_of(each, seat), hands) for each in positions])]
 
     (text,) = _kept(run, [line, seat, hands, each_card], work_out)
     return [BoardFigures(*entry) for entry in unpack_json(text)]
@@ -79,9 +78,10 @@ def _on_first_street(run: Path, line: str) -> tuple[int | None, list[SeatAtPlace
 
 def _in_print(run: Path, line: str) -> str:
     """Spell a user's line as the run's tree does, without building that."""
-    keys = (manifest_of(run) or {})["game"]["spot"] | {"ranges": {"oop": "AA", "ip": "AA"}}
-    with suppress(CounterplayError):  # opening the run will say what is wrong with the line
-        notation = SpotBuilder(check_keys(keys)).notation
+    keys = (manifest_of(run) or {})["game"]["spot"]
+    # Opening the run will say what is wrong with the line.
+    with suppress(CounterplayError), catching_remarks():
+        notation = PokerTable(keys | {"ranges": dict.fromkeys(keys["ranges"], "random")}).notation
         return " ".join([*notation.opening, *notation.words(line)])
     return line
 
@@ -89,13 +89,12 @@ def _in_print(run: Path, line: str) -> str:
 def _kept(
     run: Path, question: list[object], work_out: Callable[[], list[np.ndarray]]
 ) -> list[np.ndarray]:
-    asked = json.dumps([digest_of_package(), manifest_of(run), *question])
-    return kept(hashlib.sha256(asked.encode()).hexdigest()[:32], work_out, "reports")
+    return kept_answer("reports", [manifest_of(run), *question], work_out)
 
 
-def _positions(strategy: Strategy, line: str, each_card: bool) -> Iterator[SpotPosition]:
+def _positions(strategy: Strategy, line: str, each_card: bool) -> Iterator[PokerPosition]:
     if ANY_CARD not in line:
-        position = spot_position(strategy, line)
+        position = position_in(strategy, line)
         if each_card and (position.player is not None or not position.options):
             raise CounterplayError(
                 f'No card comes after {line!r}. End the line with the flop\'s betting, like "x x", '
@@ -105,15 +104,15 @@ def _positions(strategy: Strategy, line: str, each_card: bool) -> Iterator[SpotP
     return (position for _, position in over_cards(strategy, line))
 
 
-def _seat_of(position: SpotPosition, seat: str | None) -> SeatAtPlace:
+def _seat_of(position: PokerPosition, seat: str | None) -> tuple[SeatAtPlace, str]:
     own = position.range(seat)
     if len(own.board) < 3:
         raise CounterplayError("A report is of flops, and this batch has spots before the flop.")
     number = [each is own for each in position.ranges].index(True)
-    return seat_at(position, number, groups_of(own))
+    return seat_at(position, number, groups_of(own)), position.roles[number]
 
 
-def _figures(own: SeatAtPlace, hands: str) -> BoardFigures:
+def _figures(own: SeatAtPlace, role: str, hands: str) -> BoardFigures:
     """Take the means of each group of hands that gets there, as `Range.mean` does."""
     names = list(GROUPS)
     groups = own.groups
@@ -145,5 +144,5 @@ def _figures(own: SeatAtPlace, hands: str) -> BoardFigures:
         if row[0] > 0
     }
     return BoardFigures(
-        own.board, own.seat, own.probability, own.card_odds, own.status, own.actions, by_hands
+        own.board, own.seat, role, own.probability, own.card_odds, own.status, own.actions, by_hands
     )

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from counterplay.model.storage import Arrays, pack_json, unpack_json
-from counterplay.play.study_tables import spot_position
+from counterplay.play.study_tables import position_in
 from counterplay.poker.cards.hand_classes import DRAWS, FINER, MADE, Selection
-from counterplay.poker.spots.spot_position import Range, SpotPosition
+from counterplay.poker.reading.position import PokerPosition
+from counterplay.poker.reading.range_figures import Range
 from counterplay.strategies.strategy import Strategy
 
 CLASSES = tuple(name for whole in (*MADE, *DRAWS) for name in (whole, *FINER.get(whole, ())))
@@ -43,7 +44,7 @@ def groups_of(own: Range) -> np.ndarray:
     return np.array([Selection(name).on(own.board)[own.hands] for name in GROUPS])
 
 
-def seat_at(position: SpotPosition, seat: int, groups: np.ndarray) -> SeatAtPlace:
+def seat_at(position: PokerPosition, seat: int, groups: np.ndarray) -> SeatAtPlace:
     """Take what a report needs from a position."""
     own = position.ranges[seat]
     return SeatAtPlace(
@@ -61,10 +62,10 @@ def seat_at(position: SpotPosition, seat: int, groups: np.ndarray) -> SeatAtPlac
     )
 
 
-def _first_street(strategy: Strategy) -> Iterator[SpotPosition]:
+def _first_street(strategy: Strategy) -> Iterator[PokerPosition]:
     lines = [""]
     for line in lines:
-        yield (position := spot_position(strategy, line))
+        yield (position := position_in(strategy, line))
         if position.player is not None and len(lines) < _MOST_PLACES:
             lines += [f"{position.line} {option}" for option in position.options]
 

@@ -140,6 +140,8 @@ def report_on(batches: list[ReadBatch], line: str, by: str, hands: str) -> FlopR
     """Group the boards of one or two batches, once they are read."""
     found = [batch.boards for batch in batches]
     seats = {board.figures.seat for boards in found for board in boards}
+    if len(seats) > 1:  # spots may call one role by different names
+        seats = {board.figures.role for boards in found for board in boards}
     if len(seats) > 1:
         raise CounterplayError(f"It is {' or '.join(sorted(seats))} who acts there. Name a seat.")
 

@@ -19,9 +19,8 @@ from counterplay.engines.settings import Settings
 from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError, import_extra, unknown
 from counterplay.formats.archive import add_members
-from counterplay.formats.spot_file import SpotFile
+from counterplay.formats.spot_file import SpotFile, read_menus
 from counterplay.jit.resources import cores
-from counterplay.model.game import as_quick
 from counterplay.play.batch.batch_folder import (
     FIRST_COLUMNS,
     SUMMARY,
@@ -33,15 +32,13 @@ from counterplay.play.batch.batch_folder import (
 from counterplay.play.batch.batch_items import Item, items_of
 from counterplay.play.batch.flop_places import places_of
 from counterplay.play.charts import first_in
-from counterplay.play.study_tables import line_figures
-from counterplay.play.subspots import spot_of
+from counterplay.play.study_tables import line_figures, position_in
 from counterplay.poker.cards.notation import name_cards
-from counterplay.poker.seats.any_spot import any_spot_again
-from counterplay.poker.seats.seat_keys import is_seated
-from counterplay.poker.seats.seated_spot import SeatedSpot
-from counterplay.poker.spots.boards import PLAYERS
-from counterplay.poker.spots.spot import Spot
-from counterplay.runs.browse import browse
+from counterplay.poker.reading.position import PokerPosition
+from counterplay.poker.spot import as_quick, spot_again
+from counterplay.poker.table.key_values import lowered
+from counterplay.poker.table.table_keys import with_roles
+from counterplay.runs.browse import poker_solution
 from counterplay.runs.limits import Limits, check_target
 from counterplay.runs.registry import memory_needed
 from counterplay.runs.result import Result
@@ -137,6 +134,7 @@ def batch(
     device: str = "cpu",
     quick: bool = False,
     keep: str | None = None,
+    menus: PathLike | None = None,
 ) -> Batch:
     """Solve spot files, writing NAME.json, NAME.run and summary.csv into `folder` as they finish.
 
@@ -154,6 +152,7 @@ def batch(
         lock: Rows to hold fixed in every item: a dict, a strategy table's file, or a list of files.
         quick: Find only each flop's strategy, on a few run-outs.
         keep: The last street that each run file holds: `flop`, `turn` or `all`.
+        menus: A spot file, whose streets and tree keys replace those of every item.
     """
     resolve(algorithm, None)
     Limits(None, iterations, seconds)
@@ -162,7 +161,7 @@ def batch(
     given = {"lock": None if lock is None else read_rows(lock), "precision": precision}
     given |= {"quick": quick or None, "keep": keep}
     typed = [" ".join(line.split()) for line in ([lines] if isinstance(lines, str) else lines)]
-    items, reported = items_of(spots, boards, typed)
+    items, reported = items_of(spots, boards, typed, None if menus is None else read_menus(menus))
     question = _Question(
         algorithm=algorithm,
         settings={key: value for key, value in given.items() if value is not None},
@@ -204,7 +203,7 @@ def _check_line(items: list[Item], line: str) -> None:
     mistake = None
     for item in trials.values():
         try:
-            spot = any_spot_again(item.read().changed(**item.changes))
+            spot = spot_again(item.read().changed(**item.changes))
         except CounterplayError:
             continue  # it fails on its own
         try:
@@ -280,8 +279,14 @@ def _digest(spec: Row, algorithm: str, limits: Row, settings: Row) -> str:
     fractional = any(
         isinstance(n, float) and n % 1 for key, n in spec.items() if key.lower() in ("pot", "stack")
     )
-    asked = [spec, algorithm, limits, *([repr(settings)] if settings or fractional else [])]
-    asked += ["card_room"] * is_seated(spec) + ["balanced"] * bool(settings.get("quick"))
+    spec = with_roles(spec)
+    asked: list[object] = [spec, algorithm, limits]
+    if settings or fractional:
+        asked.append(repr(settings))
+    if "board" not in lowered(spec) or len(lowered(lowered(spec).get("ranges"))) > 2:
+        asked.append("card_room")
+    if settings.get("quick"):
+        asked.append("balanced")
     return hashlib.sha256(json.dumps(asked, sort_keys=True, default=str).encode()).hexdigest()
 
 
@@ -315,7 +320,7 @@ def _solve(
         if question.keep_runs:
             solver.save(path)
         del solver
-        if question.keep_runs and spot.form.spot is not None:
+        if question.keep_runs and spot.form.table.is_heads_up_spot:
             add_members(path, places_of(result.strategy))
         row = _figures(result) | _of_lines(result.strategy, question.lines)
         return row, path.read_bytes() if question.keep_runs else b""
@@ -327,26 +332,27 @@ def _figures_in(run: Path, lines: list[str]) -> Row:
 
 
 def _figures(result: Result) -> Row:
-    spot = result.game
-    assert isinstance(spot, Spot | SeatedSpot)
+    form = poker_solution(result).form
+    roles = form.table.seats.roles
     measures: tuple[str, ...] = ("iterations", "exploitability", "converged", "solve_seconds")
     if result.quick:
         measures += ("sample_exploitability", "values_error")
-    row = {"board": name_cards(spot.cards), **{key: getattr(result, key) for key in measures}}
-    by_seat = zip(spot.traits.player_names, result.values or (), strict=True)
+    row = {"board": name_cards(form.table.cards), **{key: getattr(result, key) for key in measures}}
+    by_seat = zip(roles, result.values or (), strict=True)
     row |= {f"value_{seat}": value for seat, value in by_seat}
     if result.first_street_gain is None:
-        return row | {"equity_oop": spot_of(result.strategy).equity} | _first_move(result.strategy)
+        first = position_in(result)
+        row[f"equity_{roles[0]}"] = first.range(0).summary()["equity"]
+        return row | _first_move(first)
     row["first_street_gain_low"], row["first_street_gain_high"] = result.first_street_gain
     for seat, _, shares in first_in(result.strategy):
         row |= {f"{seat}_{action}": share for action, share in shares.items()}
     return row
 
 
-def _first_move(strategy: Strategy) -> Row:
+def _first_move(first: PokerPosition) -> Row:
     """Give the frequencies of the first decision. With a `start`, it may be ip's, or a card."""
-    first = browse(strategy)
     if first.player is None:
         return {}
     shares = zip(first.options, first.mean(list(first.hands))["strategy"], strict=True)
-    return {f"{PLAYERS[first.player]}_{action}": share for action, share in shares}
+    return {f"{first.roles[first.player]}_{action}": share for action, share in shares}

@@ -12,8 +12,9 @@ from counterplay.errors import CounterplayError
 from counterplay.formats.acpc import GREETING, DealerMessage, read_message, word_for
 from counterplay.play.bots.holdem_bot import HoldemBot
 from counterplay.poker.cards.hand_ranks import strengths
-from counterplay.poker.hand_state import is_over, is_showdown
-from counterplay.poker.side_pots import payoffs
+from counterplay.poker.table.hand_line import PokerNotation
+from counterplay.poker.table.hand_state import is_over, is_showdown
+from counterplay.poker.table.side_pots import payoffs
 from counterplay.text import counted, shorten
 
 _ADDRESS = re.compile(r"\[?([^\s\[\]]+?)\]?:(\d{1,5})", re.ASCII)
@@ -66,7 +67,7 @@ def _messages(connection: socket.socket) -> Iterator[str]:
 
 def _understood(text: str, bot: HoldemBot, dealer: str) -> DealerMessage:
     try:
-        return read_message(text, bot.notation)
+        return read_message(text, PokerNotation(bot.notation.rules))
     except CounterplayError as error:
         cause = str(error).rstrip(".")
         raise CounterplayError(

@@ -10,11 +10,13 @@ import numpy as np
 from counterplay.cluster.pool import Host
 from counterplay.games.holdem import Holdem
 from counterplay.jit.kernels import Floats
+from counterplay.model.game import Game
 from counterplay.play.bots.opponents import Seating
 from counterplay.poker.response.policies import policy_of
 from counterplay.poker.response.river_sweep import BEST, FOLLOWING
 from counterplay.poker.response.self_play import SelfPlay
 from counterplay.poker.response.whole_response import WholeResponse
+from counterplay.poker.sampled.sampled_form import SampledForm
 from counterplay.strategies.strategy import Strategy
 
 _ONE_AT_A_TIME = threading.RLock()  # for growing the shared trees, and for a user's function
@@ -37,26 +39,24 @@ class FlopWork:
     def response(self) -> WholeResponse:
         """Both seats' responses to the bot."""
         seating = Seating([self._bot], self._game)
-        return WholeResponse(
-            policy_of(seating.rules, seating.given[0]), self._game.abstraction.menu
-        )
+        policy = policy_of(seating.rules, seating.given[0])
+        return WholeResponse(policy, self._game.form.table.menus.actions)
 
     @cached_property
     def _self_play(self) -> SelfPlay | None:
         """Only a strategy for this very betting can play itself with lanes."""
         bot = self._bot
-        if not (isinstance(bot, Strategy) and isinstance(bot.game, Holdem)):
+        if not isinstance(bot, Strategy) or not isinstance(form := bot.game.form, SampledForm):
             return None
-        if bot.game.abstraction.betting.digest != self._game.abstraction.betting.digest:
+        if form.abstraction.betting.digest != self._game.form.abstraction.betting.digest:
             return None
-        assert bot.game.form.poker is not None
-        return SelfPlay(bot.game.form.poker.lane_game(bot.game.name), bot.probabilities)
+        return SelfPlay(form.game, bot.probabilities)
 
     @property
     def identity(self) -> str:
         """A digest of the game and the bot. Of a function it has only the name."""
         bot = self._bot
-        digest = hashlib.sha256(self._game.abstraction.identity.encode())
+        digest = hashlib.sha256(self._game.form.facts.identity.encode())
         if isinstance(bot, Strategy):
             digest.update(bot.game.form.facts.identity.encode())
             digest.update(np.ascontiguousarray(bot.probabilities).data)
@@ -84,7 +84,7 @@ class FlopWork:
         return values
 
 
-def _with_strategy(game: Holdem, trained_on: Holdem, probabilities: Floats) -> FlopWork:
+def _with_strategy(game: Holdem, trained_on: Game, probabilities: Floats) -> FlopWork:
     return FlopWork(game, Strategy(trained_on, trained_on.form.infosets, probabilities))
 
 

@@ -1,14 +1,11 @@
 """The sums over the flops done so far, kept on disk so that the work goes on after a kill."""
 
-import contextlib
 import time
 
 import numpy as np
 
-from counterplay.errors import CounterplayError
-from counterplay.jit.cache import cache_folder
 from counterplay.jit.kernels import Floats
-from counterplay.writing import replacing
+from counterplay.poker.cards.table_cache import CacheEntry
 
 _SECONDS_BETWEEN_SAVES = 2.0
 
@@ -20,13 +17,13 @@ class FlopTally:
     """
 
     def __init__(self, name: str, groups: int) -> None:
-        self._path = cache_folder() / "responses" / f"{name}.npz"
+        self.file = CacheEntry("responses", name)
         self._groups = groups
         self._early: dict[int, Floats] = {}  # that wait for a flop before them
         self._saved_at = -np.inf
         self.start_afresh()
-        with contextlib.suppress(Exception), np.load(self._path) as file:  # damaged is as absent
-            self.first, self.sums, done = (file[key] for key in ("first", "sums", "done"))
+        if saved := self.file.load():
+            self.first, self.sums, done = saved
             self.done = int(done)
 
     def start_afresh(self) -> None:
@@ -55,14 +52,6 @@ class FlopTally:
 
     def save(self) -> None:
         """Write the sums. Without a cache folder the work still goes on."""
-        with contextlib.suppress(OSError, CounterplayError):
-            if self.done:
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                with replacing(self._path, expendable=True) as file:
-                    np.savez(file, first=self.first, sums=self.sums, done=self.done)
-                self._saved_at = time.monotonic()
-
-    def discard(self) -> None:
-        """Remove the file, once the work is finished."""
-        with contextlib.suppress(OSError):
-            self._path.unlink()
+        if self.done:
+            self.file.save([self.first, self.sums, np.array(self.done)])
+            self._saved_at = time.monotonic()

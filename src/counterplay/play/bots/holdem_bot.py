@@ -12,9 +12,9 @@ from counterplay.play.bots.opponents import BotLike, Seating, SelfContainedBot
 from counterplay.play.bots.resolver import Resolver
 from counterplay.poker.bots.function_bot import PublicState
 from counterplay.poker.cards.notation import HAND_OF, name_cards, parse_cards
-from counterplay.poker.hand_line import HandLine, PokerNotation
-from counterplay.poker.hand_state import PREFLOP, TURN, is_over
 from counterplay.poker.response.policies import policy_of
+from counterplay.poker.table.hand_line import HandLine, PokerNotation
+from counterplay.poker.table.hand_state import PREFLOP, TURN, is_over
 
 USUAL_SECONDS = 2.0
 
@@ -23,8 +23,8 @@ class HoldemBot(SelfContainedBot):
     """Plays heads-up hold'em against any legal bet. It is also a target for matches.
 
     Args:
-        blueprint: A result, strategy or run file of `holdem`, or any other target of
-            `local_best_response`.
+        blueprint: A result, strategy or run file of `holdem` or of a table of two, or any other
+            target of `local_best_response`.
         resolve: Solve turns and rivers again, with the real cards and bets.
         seconds: The most that one decision may then take, on one thread.
         seed: For the draws of `move`.
@@ -46,26 +46,34 @@ class HoldemBot(SelfContainedBot):
         self._bot: object = seating.given[0]
         self.game = seating.game
         if seating.rules.first_street != PREFLOP:
-            raise CounterplayError(f"A bot plays whole hands of holdem, not {self.game.name}.")
+            raise CounterplayError(
+                f"A bot plays whole hands from before the flop, unlike {self.game.name}."
+            )
         if resolve and callable(self._bot):
-            raise CounterplayError("Only a run of holdem or a baseline can be re-solved.")
-        self.notation: PokerNotation = PokerNotation(seating.rules)
+            raise CounterplayError("Only a run or a baseline can be re-solved.")
+        self.notation: PokerNotation = PokerNotation(seating.rules, seating.table.chip)
+        self._ranges: Floats = seating.table.ranges
         self._seconds: float | None = float(seconds) if resolve else None
         self._rng: random.Random = random.Random(seed)
         self._start()
         if resolve:  # compile now, and not in a decision's time
             line = HandLine(self.notation).read("c x 2c3c4c x x 5c x x 6c")
-            Resolver(self._policy, 0.0).rows(line)
+            Resolver(self._policy, self._ranges, 0.0).rows(line)
 
     def _start(self) -> None:
         self._policy = policy_of(self.notation.rules, self._bot)
-        self._resolver = self._seconds and Resolver(self._policy, self._seconds)
+        self._resolver = self._seconds and Resolver(self._policy, self._ranges, self._seconds)
         self._busy = threading.Lock()
 
     def for_thread(self) -> "HoldemBot":
         other = copy.copy(self)
         other._start()
         return other
+
+    @property
+    def resolves(self) -> bool:
+        """Whether it solves turns and rivers again."""
+        return self._seconds is not None
 
     @property
     def thread_safe(self) -> bool:
@@ -95,7 +103,7 @@ class HoldemBot(SelfContainedBot):
 
     def __call__(self, state: PublicState) -> dict[str, Floats]:
         """Answer for all 1,326 hands, as a function that is a bot does."""
-        return self.play_after(HandLine(self.notation).read(state.line))
+        return self.play_after(HandLine(PokerNotation(self.notation.rules)).read(state.line))
 
     def play_after(self, line: HandLine) -> dict[str, Floats]:
         """Give each action's probability for every hand, after a line that has been read."""
@@ -107,4 +115,4 @@ class HoldemBot(SelfContainedBot):
                 rows = self._resolver.rows(line)
             else:
                 rows = self._policy.by_hand(tuple(line.actions), line.board)
-        return {self.notation.label(line.state, action): row for action, row in rows.items()}
+        return {line.notation.label(line.state, action): row for action, row in rows.items()}

@@ -21,7 +21,7 @@ from counterplay.poker.bots.heroes import Challenger, Responder
 from counterplay.poker.bots.match_play import DEAL, MatchState, play_deals
 from counterplay.poker.cards.hand_ranks import CARD_MASKS, HAND_MASKS
 from counterplay.poker.cards.notation import HANDS
-from counterplay.poker.hand_state import BOARD_SIZES
+from counterplay.poker.table.hand_state import BOARD_SIZES
 from counterplay.runs.signals import stop_requests
 from counterplay.specs import whole_number
 from counterplay.strategies.strategy import Strategy
@@ -59,7 +59,8 @@ def local_best_response(
     """A lower bound on the exploitability of a hold'em strategy. A low score proves nothing.
 
     Args:
-        target: A result, strategy or run file of `holdem`; a baseline (`always-call`,
+        target: A result, strategy or run file of `holdem` or of a table of two; a baseline
+            (`always-call`,
             `always-fold`, `always-raise`, `call-raise`, `random`, `uniform`); a `HoldemBot`; or a
             function from a `PublicState` to `{action: probabilities of the 1,326 hands}`, also as
             `"bot.py:name"`.
@@ -130,18 +131,18 @@ def _play(
     threads: int,
 ) -> Winnings:
     local = threading.local()
-    odds = _pair_odds(seating.ranges)
+    odds = _pair_odds(seating.table.ranges)
 
     step = 1 if seating.has_functions else _BATCH  # deals between two looks at Ctrl-C
 
     def play(first: int, count: int) -> Floats:
         if not hasattr(local, "match"):
             by_class = not callable(seating.given[-1])
-            local.match = MatchState.of(seating.rules, seating.ranges, by_class)
+            local.match = MatchState.of(seating.rules, seating.table.ranges, by_class)
             local.players = players(local.match)
         batch, start = divmod(first, _BATCH)
         size = min(_BATCH, deals - batch * _BATCH)
-        dealt = _deal(np.random.default_rng([seed, batch]), size, odds, seating.board)
+        dealt = _deal(np.random.default_rng([seed, batch]), size, odds, seating.table.board)
         dealt = dealt[start : start + count]
         won = np.empty((len(dealt), 2))
         hero, target = local.players
@@ -175,7 +176,8 @@ def _play(
     ci95 = 1.96 * float(max(squares / count - mean**2, 0) / (count - 1)) ** 0.5
     blind = seating.rules.big_blind
     bb_per_hand, bb_ci95 = (mean / blind, ci95 / blind) if blind else (None, None)
-    return Winnings(bb_per_hand, bb_ci95, mean, ci95, 2 * count, count == deals)
+    chip = float(seating.table.chip) if blind else 1  # a spot with a board is played in its amounts
+    return Winnings(bb_per_hand, bb_ci95, mean * chip, ci95 * chip, 2 * count, count == deals)
 
 
 def _pair_odds(ranges: Floats) -> Floats:

@@ -13,11 +13,12 @@ from counterplay.poker.bots.baselines import BASELINES, Baseline
 from counterplay.poker.bots.blueprint import Blueprint
 from counterplay.poker.bots.function_bot import FunctionBot, PublicState
 from counterplay.poker.bots.match_play import MatchState
-from counterplay.poker.capability import Poker, Setting
+from counterplay.poker.poker_form import PokerForm, poker_form
+from counterplay.poker.table.poker_table import match_rules
 from counterplay.progress import StoppedError
 from counterplay.runs.result import Result
 from counterplay.runs.run_file import open_run
-from counterplay.strategies.strategy import Strategy
+from counterplay.strategies.strategy import Strategy, check_whole
 
 BotLike = object  # a Result, Strategy or run file; a baseline's name; a function, or "bot.py:name"
 
@@ -54,9 +55,10 @@ class Seating:
         self.game, *others = [*([] if game is None else [load(game)]), *own_games] or [holdem]
         self.found = [_uniform(self.game) if bot is UNIFORM else bot for bot in found]
         self.given = [_blueprint(bot) if isinstance(bot, Strategy) else bot for bot in self.found]
-        self.rules, self.board, self.ranges = _setting(self.game)
+        self.table = _form_of(self.game).table
+        self.rules = match_rules(self.game.name, self.table)
         for other in others:
-            if _setting(other).rules != self.rules:
+            if match_rules(other.name, _form_of(other).table) != self.rules:
                 raise CounterplayError(
                     f"{self.game.name} and {other.name} differ in their rules or stacks."
                 )
@@ -89,19 +91,21 @@ class Seating:
                 raise bot.failure
 
 
-def _setting(game: Game) -> Setting:
-    return (game.form.poker or Poker()).setting(game.name)
+def _form_of(game: Game) -> PokerForm:
+    if (form := poker_form(game)) is None:
+        raise CounterplayError(f"Hands are played in holdem or in a spot, not in {game.name}.")
+    return form
 
 
 def _blueprint(strategy: Strategy) -> Blueprint:
-    game = strategy.game
-    return (game.form.poker or Poker()).bot(game.name, strategy.probabilities)
+    check_whole(strategy)
+    return _form_of(strategy.game).blueprint(strategy.probabilities)
 
 
 def _uniform(game: Game) -> Strategy:
-    if not isinstance(game, Holdem):
-        raise CounterplayError(f"The bot uniform plays the menu of a holdem, not of {game.name}.")
-    return Strategy.uniform(game(buckets=1, bucketing="percentile"))
+    """It plays every bucket alike, so `holdem` need not compute any."""
+    plain = game(buckets=1, bucketing="percentile") if isinstance(game, Holdem) else game
+    return Strategy.uniform(plain)
 
 
 def find_bot(bot: BotLike) -> object:

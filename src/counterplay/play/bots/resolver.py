@@ -7,26 +7,23 @@ cards. Later it comes from the solve before.
 """
 
 import time
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from functools import partial
-from typing import Generic, TypeVar
+from collections.abc import Hashable
+from functools import lru_cache
 
 import numpy as np
+from cachetools import LRUCache
 
 from counterplay.jit.kernels import Floats
-from counterplay.play.bots.subgames import Effort, Situation, SolvedSubgame, resolving_menu
+from counterplay.play.bots.subgames import Effort, Situation, SolvedSubgame, resolving_menus
 from counterplay.poker.cards.equity import unblocked_weight
-from counterplay.poker.cards.notation import HANDS
-from counterplay.poker.hand_line import HandLine
-from counterplay.poker.hand_state import BOARD_SIZES, RIVER, TURN
-from counterplay.poker.menus import offered
-from counterplay.poker.response.board_walk import BoardWalk, Facing, SeatStreet, hands_left
+from counterplay.poker.reading.ranges_along import RangesAt
+from counterplay.poker.response.board_walk import BoardWalk, Facing, SeatStreet
 from counterplay.poker.response.policies import Policy
 from counterplay.poker.response.reply_trees import Entrance
 from counterplay.poker.response.river_sweep import BEST
+from counterplay.poker.table.hand_line import HandLine
+from counterplay.poker.table.hand_state import BOARD_SIZES, RIVER, TURN, HandState
 
-Kept = TypeVar("Kept")
 # A solve's work is fixed by the time allowed, so that answers repeat. The clock cuts it short only
 # on a slow machine, or if one question needs many solves.
 _CELLS_EACH_SECOND = 2e8
@@ -34,31 +31,16 @@ _SHARE_OF_TURN, _SHARE_OF_TURN_BET, _SHARE_OF_RIVER = 1.0, 0.25, 0.1  # of that 
 _SET_UP_SECONDS = 0.14  # of one solve
 
 
-class _Latest(Generic[Kept]):
-    """Keeps the few things that were asked for last."""
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._kept: OrderedDict[Hashable, Kept] = OrderedDict()
-
-    def get(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
-        if key not in self._kept:
-            self._kept[key] = make()
-        self._kept.move_to_end(key)
-        if len(self._kept) > self._size:
-            self._kept.popitem(last=False)
-        return self._kept[key]
-
-
 class Resolver:
     """Answers on the turn and river. What was asked before changes no answer."""
 
-    def __init__(self, blueprint: Policy, seconds: float) -> None:
+    def __init__(self, blueprint: Policy, ranges: Floats, seconds: float) -> None:
+        self._ranges = ranges
         self._blueprint = blueprint
         self._rules = blueprint.rules
         self._seconds = seconds
-        self._subgames = _Latest[SolvedSubgame](8)
-        self._turn_trees = _Latest[SeatStreet](64)
+        self._subgames: LRUCache[Hashable, SolvedSubgame] = LRUCache(8)
+        self._turn_tree = lru_cache(64)(self._new_turn_tree)
 
     def rows(self, line: HandLine) -> dict[int, Floats]:
         """Give each action's probability for every hand, at the end of a line."""
@@ -74,7 +56,9 @@ class Resolver:
             )
             key = line.state.player, *_board_at(line, place), None, *line.actions[:place]
             earlier = (subgame, places[number - 1]) if subgame else None
-            subgame = self._subgames.get(key, partial(self._solve, line, place, earlier, effort))
+            if key not in self._subgames:
+                self._subgames[key] = self._solve(line, place, earlier, effort)
+            subgame = self._subgames[key]
         assert subgame is not None
         return subgame.rows(tuple(line.actions[places[-1] :]), line.board)
 
@@ -83,9 +67,11 @@ class Resolver:
         places = []
         for place, (state, action) in enumerate(zip(line.states, line.actions, strict=False), 1):
             street = line.states[place].street
-            menu = partial(resolving_menu, self._rules, line.state.player, street)
-            is_new = street > state.street or action not in offered(self._rules, state, menu)
-            if street >= TURN and is_new:
+            if street < TURN:
+                continue
+            menus = resolving_menus(self._rules, line.state.player, street)
+            is_new = street > state.street or action not in menus.actions(state)
+            if is_new:
                 places.append(place)
         return places
 
@@ -114,28 +100,29 @@ class Resolver:
     def _on_the_turn(self, line: HandLine, place: int) -> Situation:
         seat = line.state.player
         board = _board_at(line, place)
-        own, likely = (self._range_of(player, line, place) for player in (seat, 1 - seat))
-        moves = tuple(line.actions[:place])
-        menu = partial(resolving_menu, self._rules, seat, TURN)
-        entrances = [Entrance(moves, line.states[place], followed=False)]
-        street = self._turn_trees.get(
-            (seat, moves), partial(SeatStreet, self._blueprint, menu, 1 - seat, TURN, entrances)
-        )
+        ranges = self._ranges_at(line.up_to(place))
+        own = ranges[seat]
+        street = self._turn_tree(seat, tuple(line.actions[:place]), line.states[place])
         facing = Facing(street, own[None].astype(np.float32))
         (values,) = BoardWalk(self._blueprint).values([facing], board)
         kept = values[BEST, 0] / np.maximum(unblocked_weight(own), 1e-300)
-        return Situation(own, likely, kept)
+        return Situation(own, ranges[1 - seat], kept)
 
-    def _range_of(self, player: int, line: HandLine, place: int) -> Floats:
-        """Follow the blueprint. A move that no hand makes says nothing of the hand."""
-        reach = np.ones(len(HANDS)) * hands_left(_board_at(line, place))
-        for earlier, state in enumerate(line.states[:place]):
-            if state.player == player:
-                moves = tuple(line.actions[:earlier])
-                rows = self._blueprint.by_hand(moves, _board_at(line, earlier))
-                then = reach * rows.get(line.actions[earlier], 0)
-                reach = then / then.max() if then.any() else reach
-        return reach
+    def _new_turn_tree(self, seat: int, moves: tuple[int, ...], state: HandState) -> SeatStreet:
+        menu = resolving_menus(self._rules, seat, TURN).actions
+        entrances = [Entrance(moves, state, followed=False)]
+        return SeatStreet(self._blueprint, menu, 1 - seat, TURN, entrances)
+
+    def _ranges_at(self, line: HandLine) -> Floats:
+        """Follow the blueprint, and scale each range up to 1."""
+
+        def policy(part: HandLine) -> dict[str, Floats]:
+            rows = self._blueprint.by_hand(tuple(part.actions), part.board)
+            return {part.notation.label(part.state, action): row for action, row in rows.items()}
+
+        start = RangesAt.at_start(line.up_to(0), self._ranges, line.cards)
+        ranges = start.along(line, policy).supposed
+        return ranges / ranges.max(axis=1, keepdims=True)
 
 
 def _board_at(line: HandLine, place: int) -> list[int]:

@@ -1,7 +1,9 @@
 """The rest of a hand from a turn or river, solved for one seat with the real cards."""
 
-from functools import cached_property, partial
-from typing import NamedTuple
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,17 +13,20 @@ from counterplay.forms.public.public_tree import PublicTree
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.poker.cards.equity import unblocked_weight
 from counterplay.poker.cards.notation import CARD_NAMES, HANDS
-from counterplay.poker.hand_line import PokerNotation
-from counterplay.poker.hand_state import CALL, BettingRules, HandState, all_in_total, called_pot
-from counterplay.poker.menus import even_end, grow, offered
+from counterplay.poker.exact.boards import CardChance
+from counterplay.poker.exact.street import StreetValues
+from counterplay.poker.reading.ranges_along import Arrival
 from counterplay.poker.response.policies import Moves
-from counterplay.poker.sizes import ALL_IN, PER_CENT, Size
-from counterplay.poker.spots.boards import CardChance
-from counterplay.poker.spots.street import Arrival, StreetValues
+from counterplay.poker.table.betting import even_end, grow
+from counterplay.poker.table.hand_line import PokerNotation
+from counterplay.poker.table.hand_state import CALL, FLOP, BettingRules, HandState
+from counterplay.poker.table.key_types import STREETS
+from counterplay.poker.table.key_values import checked
+from counterplay.poker.table.menus import NO_PAST, MenuKeys, Menus
+from counterplay.poker.table.seats import Seats
+from counterplay.poker.table.sizing import Sizing
 
-_HALF_POT = Size(50.0, PER_CENT)
-_POT = Size(100.0, PER_CENT)
-_MOST_POTS_ALL_IN = 4  # that the bot itself bets
+_OWN_ALL_IN = "a400%"  # the largest that the bot itself bets
 _LEAST_REACH = 1e-4  # of the likeliest hand's, so that every hand learns what to do
 _LIKELY_SHARE = 0.2  # of the opponent's likely range, which enters in any case
 _ITERATIONS = 20, 200
@@ -42,16 +47,31 @@ class Situation(NamedTuple):
     kept: Floats  # what each of the opponent's hands could expect so far, against the bot's range
 
 
-def resolving_menu(rules: BettingRules, seat: int, street: int, state: HandState) -> list[Size]:
-    """Give the sizes in a solve for `seat` that begins on `street`. Later streets have fewer."""
-    if rules.limit:
-        return [ALL_IN]  # which the rules bring down to the one legal raise
-    if state.street == street:
-        sizes = [[_HALF_POT, _POT], [_POT], []][min(state.raises, 2)]
-    else:
-        sizes = [] if state.raises else [_POT]
-    near = all_in_total(rules, state) - state.faced <= _MOST_POTS_ALL_IN * called_pot(rules, state)
-    return [*sizes, ALL_IN] if near or state.player != seat else sizes
+@lru_cache(16)
+def resolving_menus(rules: BettingRules, seat: int, street: int) -> Menus:
+    """Give the menus of a solve for `seat` that begins on `street`. Later streets have fewer."""
+    seats = Seats(("sb", "bb"), oop=1)
+
+    def menus(bets: str, raises: str) -> dict[str, Any]:
+        if rules.limit:  # the rules bring an all-in down to the one legal raise
+            return {"bet": "a", "raise": "a"}
+        all_ins = {seats.names[seat]: _OWN_ALL_IN, seats.names[1 - seat]: "a"}
+        own = {
+            name: {"bet": f"{bets} {a}", "raise": f"{raises} {a}"} for name, a in all_ins.items()
+        }
+        return own | {"cap": 2}
+
+    spec = {"river": menus("100%", ""), STREETS[street - FLOP]: menus("50% 100%", "100%")}
+    keys = checked(MenuKeys, spec)
+    return Menus(keys, seats, Sizing(keys, rules, Fraction(1), in_floats=True))
+
+
+@dataclass(frozen=True)
+class _ByNumber(PokerNotation):
+    """Labels from which a solve's actions are read back at once."""
+
+    def label(self, state: HandState, action: int) -> str:
+        return str(action)
 
 
 class SolvedSubgame:
@@ -143,12 +163,10 @@ class SolvedSubgame:
 
 
 def _betting(rules: BettingRules, seat: int, start: HandState) -> Node:
-    menu = partial(resolving_menu, rules, seat, start.street)
-
-    def moves(state: HandState, _: None) -> dict[str, tuple[int, None]]:
-        return {str(action): (action, None) for action in offered(rules, state, menu)}
-
-    return grow(rules, (start, None), start.street, moves, partial(even_end, rules))[0]
+    moves = resolving_menus(rules, seat, start.street).moves
+    return grow(_ByNumber(rules), (start, NO_PAST), start.street, moves, partial(even_end, rules))[
+        0
+    ]
 
 
 def _with_every_hand(reach: Floats, held: Integers) -> Floats:

@@ -7,15 +7,15 @@ from pathlib import Path as FilePath
 
 from counterplay.errors import CounterplayError
 from counterplay.formats.loading import GameLike
-from counterplay.games.holdem import Holdem
 from counterplay.model.game import Game
 from counterplay.play.batch.batch_folder import solved_part
 from counterplay.play.bots.holdem_bot import HoldemBot
-from counterplay.play.drills.bot_drill import BotDrill
 from counterplay.play.drills.drill import NO_SUCH_HISTORY, Drill, Path, Scene
+from counterplay.play.drills.poker_drill import PokerDrill
 from counterplay.play.drills.rules_drill import RulesDrill
-from counterplay.play.drills.spot_drills import HeadsUpDrill, SeatedDrill
 from counterplay.play.grades import Grade
+from counterplay.poker.poker_form import poker_form
+from counterplay.runs.browse import poker_solution
 from counterplay.runs.limits import usual_target
 from counterplay.runs.run_file import open_result
 from counterplay.strategies.strategy import Strategy
@@ -26,7 +26,7 @@ _MOST_TARGETS_OFF = 10
 
 def is_trained(game: Game, iterations: int, exploitability: float | None) -> bool:
     """Tell whether a run is far enough to charge a choice by. A spot says so place by place."""
-    if not iterations or exploitability is None or game.form.spot or game.form.seated:
+    if not iterations or exploitability is None or poker_form(game):
         return iterations > 0
     return exploitability <= _MOST_TARGETS_OFF * usual_target(game, sampled=True)
 
@@ -34,14 +34,11 @@ def is_trained(game: Game, iterations: int, exploitability: float | None) -> boo
 def drill_on(strategy: Strategy, trained: bool, line: str = "", resolve: bool = False) -> Drill:
     """Set up play against a strategy, from a line. Unless it is `trained`, nothing is charged."""
     game = strategy.game
-    if isinstance(game, Holdem):
-        return BotDrill(game, HoldemBot(strategy, resolve=resolve), line)
+    if poker_form(game):
+        bot = HoldemBot(strategy, resolve=resolve) if resolve or game.traits.built_in else None
+        return PokerDrill(poker_solution(strategy), trained, line, bot)
     if resolve:
-        raise CounterplayError(f"Only the bot of holdem re-solves as it plays, not {game.name}.")
-    if (spot := game.form.spot) is not None:
-        return HeadsUpDrill(strategy, spot, trained, line)
-    if (seated := game.form.seated) is not None:
-        return SeatedDrill(strategy, seated, trained, line)
+        raise CounterplayError(f"Only a bot of hold'em re-solves as it plays, not {game.name}.")
     if line:
         raise CounterplayError(f"Play begins at a line only in hold'em, not in {game.name}.")
     return RulesDrill(strategy, trained)
@@ -80,6 +77,9 @@ class _BatchDrill(Drill):
         if (drill.names, drill.big_blind) != (self.names, self.big_blind):
             raise CounterplayError("The spots of this batch differ in their seats or big blinds.")
         return drill
+
+    def seat_named(self, typed: str) -> int:
+        return self._drill(0).seat_named(typed)
 
     def deal(self, rng: random.Random) -> Path:
         item = rng.choices(range(len(self._weights)), self._weights)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from counterplay.errors import CounterplayError
+from counterplay.model.rows import player_named
 from counterplay.play.grades import Grade
 
 Path = list[int]
@@ -42,6 +43,7 @@ class PokerScene:
     folded: list[int]
     hands: dict[int, str]  # the player's own, and all that are shown down
     moves: list[PastMove]
+    story: str  # those moves in words
     any_raise: tuple[float, float] | None  # the least and most, if any total between is allowed
 
 
@@ -78,6 +80,10 @@ class Drill(ABC):
     @abstractmethod
     def take(self, path: Path, typed: str) -> tuple[Path, Grade]:
         """Make the move that a person means, and grade it."""
+
+    def seat_named(self, typed: str) -> int:
+        """Find a seat by its name or its number."""
+        return player_named(typed, self.names, len(self.names))
 
     def prepare(self, path: Path) -> None:  # noqa: B027
         """Work out the next grade while the person thinks, where that takes long."""

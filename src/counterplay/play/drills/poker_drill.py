@@ -1,12 +1,15 @@
-"""What drills with playing cards share: dealing, the table, and reading a typed move."""
+"""A drill on any solution of hold'em: dealing, the table, reading a typed move, and its grade."""
 
 import random
-from abc import abstractmethod
+from contextlib import suppress
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from counterplay.errors import CounterplayError
 from counterplay.jit.kernels import Floats
+from counterplay.model.position import known
+from counterplay.play.bots.holdem_bot import HoldemBot
 from counterplay.play.drills.drill import (
     NO_SUCH_HISTORY,
     Drill,
@@ -16,14 +19,17 @@ from counterplay.play.drills.drill import (
     meant_label,
 )
 from counterplay.play.drills.poker_scenes import amount_of, poker_scene
-from counterplay.play.grades import Grade
+from counterplay.play.grades import Grade, grade
 from counterplay.poker.cards.hand_ranks import strengths
-from counterplay.poker.cards.notation import HAND_NAMES, HANDS, HOLDS
-from counterplay.poker.hand_line import HandLine
-from counterplay.poker.hand_state import after, is_over, seats_in_hand
-from counterplay.poker.line_words import split_line
+from counterplay.poker.cards.notation import HAND_NAMES, HANDS
+from counterplay.poker.reading.ranges_along import Play, RangesAt
+from counterplay.poker.reading.solution import PokerSolution
+from counterplay.poker.table.hand_line import HandLine
+from counterplay.poker.table.hand_state import after, is_over, seats_in_hand
+from counterplay.poker.table.line_words import split_line
 
 _MOST_TRIES = 100_000
+_POSITIONS_KEPT = 64
 _ALL_IN = "push", "shove", "jam"
 _LETTERS = "f folds, x checks, c calls, b bets, r raises, and a is all that anyone can call."
 
@@ -31,50 +37,89 @@ _LETTERS = "f folds, x checks, c calls, b bets, r raises, and a is all that anyo
 class PokerDrill(Drill):
     """A path is each seat's hand, the five cards of the board, and the actions after the start."""
 
-    any_bet = False  # a person may bet what the menu lacks
-
-    def __init__(self, start: HandLine, names: list[str]) -> None:
-        if is_over(start.state):
+    def __init__(
+        self, solution: PokerSolution, trained: bool, line: str, bot: HoldemBot | None = None
+    ) -> None:
+        """A `bot` plays in the solution's place, and lets the person bet what the menu lacks."""
+        table = solution.table
+        self._solution = solution
+        self._trained = trained
+        self._bot = bot
+        self._notation = table.notation
+        self._start = start = table.read(line) if bot else solution.read(line)
+        self._position = lru_cache(_POSITIONS_KEPT)(solution.position)
+        if is_over(start.state) or not (start.waiting or self._options(start)):
             raise CounterplayError(f"Nobody acts after {start.text}.")
-        self._start = start
-        self._notation = start.notation
-        self.names = names
+
+        self.names = list(table.names)
         stacks = start.rules.stacks
         put_in = start.state.put_in
         self.seats = [seat for seat in seats_in_hand(start.state) if put_in[seat] < stacks[seat]]
+        self.unit = solution.form.traits.unit
+        self.big_blind = table.big_blind and table.big_blind * solution.form.chip_worth
 
-    @abstractmethod
+    @cached_property
     def _ranges(self) -> Floats:
-        """[seats, 1326] give the hands that come to the start."""
+        """[seats, 1326] the hands that come to the start."""
+        if self._bot is None:
+            return self._solution.ranges(self._start).reach
+        table = self._solution.table
+        start = RangesAt.at_start(table.opening, table.ranges, self._start.cards)
+        return start.along(self._start, self._play).supposed
 
-    @abstractmethod
-    def _play(self, line: HandLine) -> dict[str, Floats]:
-        """Give each action's probability for every hand; none once the betting is over."""
-
-    @abstractmethod
-    def _grade(self, line: HandLine, hand: int, action: str) -> Grade:
-        """Grade an action at the end of a line."""
-
-    @abstractmethod
-    def _winnings(self, line: HandLine, strengths: list[int], seat: int) -> float:
-        """Give what a seat has won at the end of a line."""
+    def _play(self, line: HandLine) -> Play:
+        """Give each action's probability for every hand."""
+        seen = line.up_to(len(line.actions))
+        return self._bot.play_after(seen) if self._bot else self._solution.play(seen)
 
     def _options(self, line: HandLine) -> list[str]:
         """List the actions on offer; none at the end."""
-        return [] if is_over(line.state) else list(self._play(line))
+        if self._bot or is_over(line.state):
+            return list(self._solution.table.options(line))
+        return list(self._play(line))
+
+    def _has_values(self, line: HandLine) -> bool:
+        """Tell whether the solution's values are those of the play that the person meets."""
+        with suppress(CounterplayError):
+            self._solution.table.check_on_the_menu(line)
+            return not (self._bot and self._bot.resolves) and bool(self._solution.policy(line))
+        return False
+
+    def seat_named(self, typed: str) -> int:
+        return self._solution.table.seats.number(typed)
+
+    def prepare(self, path: Path) -> None:
+        line = self._follow(path)[1]
+        if self._has_values(line := line.up_to(len(line.actions))):
+            self._position(line.text)
+
+    def _grade(self, line: HandLine, hand: int, action: str) -> Grade:
+        if not self._has_values(line := line.up_to(len(line.actions))):
+            shares = {label: float(row[hand]) for label, row in self._play(line).items()}
+            return grade(action, shares, dict.fromkeys(shares))
+        position = self._position(line.text)
+        own = position.range()
+        if hand not in own.hands:
+            raise CounterplayError(NO_SUCH_HISTORY)
+        (at,) = np.flatnonzero(own.hands == hand)
+        shares = dict(zip(own.actions, own.strategy[at].tolist(), strict=True))
+        here = (own.values[at] - own.given_up).tolist()
+        values = dict(zip(own.actions, map(known, here), strict=True))
+        status = position.status if self._trained else "unsolved"
+        return grade(action, shares, values, status, self._solution.errors(position).item(hand))
 
     def deal(self, rng: random.Random) -> Path:
-        known = self._start.cards
-        cumulative = (self._ranges() * ~HOLDS[known].any(axis=0)).cumsum(axis=1)
+        board = self._start.cards
+        cumulative = self._ranges.cumsum(axis=1)
         if cumulative[:, -1].all():
             for _ in range(_MOST_TRIES):
                 hands = [
                     int(own.searchsorted(rng.random() * own[-1], "right")) for own in cumulative
                 ]
-                out = {*known, *HANDS[hands].ravel().tolist()}
-                if len(out) == len(known) + 2 * len(hands):
+                out = {*board, *HANDS[hands].ravel().tolist()}
+                if len(out) == len(board) + 2 * len(hands):
                     deck = [card for card in range(52) if card not in out]
-                    return [*hands, *known, *rng.sample(deck, 5 - len(known))]
+                    return [*hands, *board, *rng.sample(deck, 5 - len(board))]
         raise CounterplayError(f"No hands come to {self._start.text or 'the start'}.")
 
     def _follow(self, path: Path) -> tuple[list[int], HandLine]:
@@ -82,10 +127,10 @@ class PokerDrill(Drill):
         seats = len(self.names)
         hands = path[:seats]
         board = path[seats : seats + 5]
-        known = self._start.cards
+        shown = self._start.cards
         in_range = all(0 <= hand < len(HANDS) for hand in hands) and set(board) <= set(range(52))
         cards = {*board, *HANDS[hands].ravel().tolist()} if in_range else set()
-        if len(cards) != 2 * seats + 5 or board[: len(known)] != known:
+        if len(cards) != 2 * seats + 5 or board[: len(shown)] != shown:
             raise CounterplayError(NO_SUCH_HISTORY)
         line = HandLine(self._notation, board)
         for action in [*self._start.actions, *path[seats + 5 :]]:
@@ -103,7 +148,7 @@ class PokerDrill(Drill):
                 play = self._play(line)
                 shares = [row[hands[line.state.player]] for row in play.values()]
                 options = rng.choices(list(play), shares if any(shares) else None)
-            elif len(options) > 1 or self.any_bet:
+            elif len(options) > 1 or self._bot:
                 break
             line.take(self._notation.checked_action(line.state, options[0]))
         return [*path, *line.actions[before:]]
@@ -113,13 +158,15 @@ class PokerDrill(Drill):
         sees = f"{HAND_NAMES[hands[seat]]} {line.text}".strip()
         if options := self._options(line):
             offered = [OfferedMove(label, self._cost(line, label)) for label in options]
-            table = poker_scene(line, {seat: hands[seat]}, False, self.any_bet)
+            table = poker_scene(line, self.names, {seat: hands[seat]}, False, bool(self._bot))
             return Scene(sees, offered, table=table)
 
         left = seats_in_hand(line.state)
         shown = {each: hands[each] for each in (seat, *(left if len(left) > 1 else ()))}
-        payoff = self._winnings(line, strengths(line.cards, np.array(hands)).tolist(), seat)
-        return Scene(sees, payoff=payoff, table=poker_scene(line, shown, over=True))
+        payoff = self._solution.form.winnings(
+            line.state, strengths(line.cards, np.array(hands)).tolist(), seat
+        )
+        return Scene(sees, payoff=payoff, table=poker_scene(line, self.names, shown, over=True))
 
     def _cost(self, line: HandLine, label: str) -> float:
         state = line.state
@@ -134,7 +181,7 @@ class PokerDrill(Drill):
         if self._notation.action_of(line.state, word) is None:
             word = meant_label(options, word) or word
         action = self._notation.action_of(line.state, word)
-        if self.any_bet:
+        if self._bot:
             action = self._notation.checked_action(line.state, word)
         elif action is None or self._notation.label(line.state, action) not in options:
             raise CounterplayError(f"That is not one of them. {_LETTERS}")

@@ -1,11 +1,12 @@
 """A poker table at the end of a line, as one player sees it."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from counterplay.play.drills.drill import PastMove, PokerScene
 from counterplay.poker.cards.notation import HAND_NAMES, name_cards
-from counterplay.poker.hand_line import HandLine
-from counterplay.poker.hand_state import (
+from counterplay.poker.table.hand_line import HandLine
+from counterplay.poker.table.hand_state import (
     BOARD_SIZES,
     RIVER,
     can_raise,
@@ -14,6 +15,7 @@ from counterplay.poker.hand_state import (
     seats_in_hand,
     to_call,
 )
+from counterplay.poker.table.line_in_words import line_in_words
 
 
 def amount_of(line: HandLine, chips: float) -> float:
@@ -22,7 +24,7 @@ def amount_of(line: HandLine, chips: float) -> float:
 
 
 def poker_scene(
-    line: HandLine, shown: dict[int, int], over: bool, any_bet: bool = False
+    line: HandLine, names: Sequence[str], shown: dict[int, int], over: bool, any_bet: bool = False
 ) -> PokerScene:
     """Describe the table, with the hands that are `shown` by seat."""
     rules = line.rules
@@ -41,6 +43,7 @@ def poker_scene(
         folded=[seat for seat in range(len(rules.stacks)) if seat not in left],
         hands={seat: HAND_NAMES[hand] for seat, hand in sorted(shown.items())},
         moves=past_moves(line),
+        story=line_in_words(line, names),
         any_raise=bounds,
     )
 

@@ -1,17 +1,16 @@
 """What a solution says at one decision, for every hand, in a shape that can be kept on disk."""
 
-import hashlib
-import json
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from counterplay.jit.kernels import Floats
-from counterplay.jit.sources import digest_of_package
 from counterplay.poker.cards.notation import HANDS
-from counterplay.poker.cards.table_cache import kept
-from counterplay.poker.spots.spot_position import SpotPosition
+from counterplay.poker.cards.table_cache import kept_answer
+from counterplay.poker.reading.position import PokerPosition
+from counterplay.poker.reading.ranges_along import Arrival
+from counterplay.poker.reading.solution import PokerSolution
 
 RARE = 0.01  # of a range: what takes a move less often says little about the hands that take it
 
@@ -31,22 +30,27 @@ class Advice(NamedTuple):
         """
         shares = self.strategy[:, self.options.index(move)]
         frequency = weights @ shares / weights.sum()
-        return weights * (shares + max(RARE - frequency, 0)), bool(frequency < RARE)
+        arrival = Arrival(weights).then(shares + max(RARE - frequency, 0))
+        return arrival.supposed, bool(frequency < RARE)
 
 
-def advice_at(position: SpotPosition, big_blind: float, error: float) -> Advice:
-    """Take the advice from a position. `big_blind` and `error` are in the units of its values."""
+def advice_at(
+    solution: PokerSolution, position: PokerPosition, big_blind: float, least_error: float = 0
+) -> Advice:
+    """Take the advice from a position. `least_error` is in big blinds, each worth `big_blind`."""
     own = position.range()
     strategy = np.zeros((len(HANDS), len(own.actions)))
     values = np.full(strategy.shape, np.nan)
     strategy[own.hands] = own.strategy
     values[own.hands] = (own.values - own.given_up) / big_blind
-    return Advice(list(own.actions), strategy, values, (error + 2 * own.margins()) / big_blind)
+    errors = np.maximum(solution.errors(position) / big_blind, least_error)
+    return Advice(list(own.actions), strategy, values, errors)
 
 
 def kept_advice(question: object, solve: Callable[[], list[Advice]]) -> list[Advice]:
     """Fetch the advice for a question from the cache, or work it out and keep it."""
-    name = hashlib.sha256(json.dumps([digest_of_package(), question]).encode()).hexdigest()[:32]
-    arrays = kept(name, lambda: [np.array(part) for each in solve() for part in each], "reviews")
+    arrays = kept_answer(
+        "reviews", question, lambda: [np.array(part) for each in solve() for part in each]
+    )
     parts = (arrays[at : at + len(Advice._fields)] for at in range(0, len(arrays), 4))
     return [Advice(a.tolist(), strategy, values, errors) for a, strategy, values, errors in parts]

@@ -2,18 +2,18 @@
 
 import hashlib
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from counterplay.errors import CounterplayError
 from counterplay.jit.kernels import Floats
-from counterplay.play.charts import seated_reader
 from counterplay.play.review.advice import Advice, advice_at, kept_advice
-from counterplay.poker.hand_line import HandLine
-from counterplay.poker.hand_state import (
+from counterplay.poker.poker_form import poker_form
+from counterplay.poker.table.hand_line import HandLine
+from counterplay.poker.table.hand_state import (
     CALL,
     FOLD,
     PREFLOP,
@@ -24,7 +24,7 @@ from counterplay.poker.hand_state import (
     faces_bet,
     seats_in_hand,
 )
-from counterplay.poker.seats.seat_lines import SeatLine
+from counterplay.runs.browse import poker_solution
 from counterplay.strategies.strategy import Strategy
 
 # Beyond these ratios, the run's values before the flop are those of another decision.
@@ -38,8 +38,8 @@ _LINES_KEPT = 256
 class MatchedMove(NamedTuple):
     """One move of a real hand, and its counterpart in the run."""
 
-    before: SeatLine
-    after: SeatLine
+    before: HandLine
+    after: HandLine
     label: str  # of the run's action
     pot_gap: float  # in big blinds, between the two pots with the move called
     differences: tuple[str, ...]  # so far
@@ -49,35 +49,39 @@ class MatchedMove(NamedTuple):
 class PreflopRun:
     """A solved spot before the flop, as the source of advice and of ranges."""
 
-    def __init__(self, strategy: Strategy) -> None:
-        form = strategy.game.form.seated
-        if form is None or form.menus.board:
+    def __init__(self, strategy: Strategy, menus: Mapping[str, Any] | None = None) -> None:
+        """`menus` replace the run's own after the flop."""
+        form = poker_form(strategy.game)
+        if form is None or form.table.board or form.table.opening.actions or form.table.rules.limit:
             raise CounterplayError(
-                f"A review needs a run of a spot before the flop. {strategy.game.name} is not one."
+                "A review needs a no-limit run from the first move before the flop. "
+                f"{strategy.game.name} is not one."
             )
-        self.form = form
-        self._reader = seated_reader(strategy)
-        self._rules = form.menus.rules
-        self._big_blind = form.game.terms.big_blind_worth
-        digest = hashlib.sha256(np.ascontiguousarray(self._reader.strategy).data)
+        self.table = form.table
+        self.menus = menus
+        self._solution = poker_solution(strategy)
+        self._rules = form.table.rules
+        self._big_blind = form.traits.big_blind or 0.0
+        digest = hashlib.sha256(np.ascontiguousarray(self._solution.strategy).data)
         self._identity = form.facts.identity, digest.hexdigest()
         self.advice = lru_cache(_LINES_KEPT)(self._advice)
 
     def _advice(self, line: str) -> Advice:
         def sample() -> list[Advice]:
-            position = self._reader.position(line, "")
-            return [advice_at(position, self._big_blind, position.loss or 0.0)]
+            position = self._solution.position(line)
+            advice = advice_at(self._solution, position, self._big_blind)
+            return [advice._replace(errors=advice.errors + (position.loss or 0) / self._big_blind)]
 
         return kept_advice([self._identity, line], sample)[0]
 
-    def is_settled(self, line: SeatLine) -> bool:
+    def is_settled(self, line: HandLine) -> bool:
         """Tell whether play comes to a line often enough for its ranges to mean something."""
-        return self._reader.follow(_moves(line))[1].status == "solved"
+        return self._solution.ranges(line).status == "solved"
 
-    def ranges(self, line: SeatLine) -> dict[str, Floats]:
+    def ranges(self, line: HandLine) -> dict[str, Floats]:
         """Give each seat's range at the end of a line, by its name."""
-        here = self._reader.follow(_moves(line))[1]
-        return dict(zip(self.form.menus.names, here.supposed, strict=True))
+        here = self._solution.ranges(line)
+        return dict(zip(self.table.names, here.supposed, strict=True))
 
     def steps(self, real: HandLine) -> Iterator[MatchedMove | None]:
         """Give a step for each move before the flop; None for a seat that the run lacks."""
@@ -92,12 +96,9 @@ class PreflopRun:
                     raise CounterplayError(f"A seat that the run lacks plays. {_seats_of(real)}")
                 yield None
                 continue
-            there = line.place.state
-            if (self.form.game.tree.seat_at(line.place), there.street) != (
-                state.player - extra,
-                PREFLOP,
-            ):
-                raise CounterplayError(f"The run's betting is over after {_moves(line)}.")
+            there = line.state
+            if (there.player, there.street) != (state.player - extra, PREFLOP):
+                raise CounterplayError(f"The run's betting is over after {line.text}.")
 
             label, total = self._nearest(line, real.rules, state, action)
             sizes = _in_big_blinds(real.rules, action), _in_big_blinds(self._rules, total)
@@ -109,7 +110,7 @@ class PreflopRun:
             stacks = _depth(real.rules, state), _depth(self._rules, there)
             of_stack = []
             if _ratio(*stacks) > _NOTABLE:
-                of_stack = [_stack_gap(self.form.menus.names[there.player], *stacks)]
+                of_stack = [_stack_gap(self.table.names[there.player], *stacks)]
             noted = [*differences, *of_stack]
             noted = noted or self._shorter_or_deeper(real.rules, state, extra)
             is_far = too_far or _ratio(*stacks) > _FARTHEST_STACK
@@ -119,7 +120,7 @@ class PreflopRun:
             pots = _pot(real.rules, state, action), _pot(self._rules, there, total)
             if _ratio(*pots) > _NOTABLE:
                 noted.append("a called pot of {:.3g} bb is read as {:.3g}".format(*pots))
-            later = self.form.tree_lines.options(line)[label]
+            later = line.then(total)
             yield MatchedMove(
                 before=line,
                 after=later,
@@ -138,14 +139,14 @@ class PreflopRun:
                 own = _between(real, seat, state.player)
                 there = _between(self._rules, seat - extra, state.player - extra)
                 if seat != state.player and _ratio(own, there) > _NOTABLE:
-                    gaps.append(_stack_gap(self.form.menus.names[seat - extra], own, there))
+                    gaps.append(_stack_gap(self.table.names[seat - extra], own, there))
         return gaps
 
     def _tournament_gaps(self, real: BettingRules) -> tuple[list[str], bool]:
         """With prizes every stack counts, also of seats that fold. Say if they are too far off."""
-        if not self.form.game.terms.in_prizes:
+        if not self.table.keys.icm:
             return [], False
-        names = self.form.menus.names
+        names = self.table.names
         if len(real.stacks) != len(names):
             return [f"with prizes, a table of {len(real.stacks)} is not one of {len(names)}"], True
         gaps = []
@@ -157,7 +158,7 @@ class PreflopRun:
                 gaps.append("the {:.3g} bb of {seat} are read as {:.3g}".format(*stacks, seat=name))
         return gaps, farthest > _FARTHEST_STACK_WITH_PRIZES
 
-    def _start(self, real: BettingRules, extra: int) -> SeatLine:
+    def _start(self, real: BettingRules, extra: int) -> HandLine:
         """At a shorter table, the run's first seats have folded."""
         if (len(real.stacks) == 2) != (len(self._rules.stacks) == 2):
             raise CounterplayError(
@@ -166,41 +167,33 @@ class PreflopRun:
             )
         if real.first_seat != self._rules.first_seat or (real.first_seat and extra):
             raise CounterplayError("The hand and the run differ by a straddle.")
-        line = self.form.tree_lines.root
+        line = self.table.opening
         for _ in range(-extra):
-            line = self.form.tree_lines.after(line, FOLD)
+            line = line.then(FOLD)
         return line
 
     def _nearest(
-        self, line: SeatLine, rules: BettingRules, state: HandState, action: int
+        self, line: HandLine, rules: BettingRules, state: HandState, action: int
     ) -> tuple[str, int]:
         """Find the run's action of the same kind, and of the nearest size."""
-        there = line.place.state
-        notation = self.form.menus.notation
-        totals = {
-            label: notation.checked_action(there, label)
-            for label in self.form.tree_lines.options(line)
-        }
+        there = line.state
+        totals = self.table.options(line)
         if action == FOLD and not faces_bet(there):  # a needless fold is graded beside the check
             action = CALL
         size = _in_big_blinds(rules, action)
         alike = [label for label, total in totals.items() if np.sign(total) == np.sign(action)]
         # A real all-in for less than the run's stack is no all-in there, and the reverse.
-        if not alike and action >= CALL and self.form.menus.pushes_or_folds and there.raises:
+        if not alike and action >= CALL and self.table.menus.pushes_or_folds and there.raises:
             alike = [label for label, total in totals.items() if total >= CALL]
         if not alike:
             kind = "raise" if action > CALL else "call" if there.raises else "limp"
-            seat = self.form.menus.names[there.player]
+            seat = self.table.names[there.player]
             raise CounterplayError(
                 f"The run has no {kind} by {seat} after {line.text or 'no move'}."
             )
         if action > CALL and totals[alike[0]] > CALL:
             alike.sort(key=lambda label: _ratio(size, _in_big_blinds(self._rules, totals[label])))
         return alike[0], totals[alike[0]]
-
-
-def _moves(line: SeatLine) -> str:
-    return line.text.removesuffix(" flop")
 
 
 def _seats_of(real: HandLine) -> str:

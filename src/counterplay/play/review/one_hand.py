@@ -13,11 +13,12 @@ from counterplay.play.grades import grade
 from counterplay.play.review.advice import RARE, Advice
 from counterplay.play.review.nearest_line import MatchedMove, PreflopRun
 from counterplay.play.review.street_solves import StreetQuestion, advice_on_street
-from counterplay.play.street_keys import TableNow, street_keys
 from counterplay.poker.cards.notation import HAND_NAMES, name_cards
-from counterplay.poker.hand_line import HandLine, PokerNotation
-from counterplay.poker.hand_state import BOARD_SIZES, FLOP, FOLD, PREFLOP, RIVER
-from counterplay.poker.spots.spot_keys import STREETS
+from counterplay.poker.table.hand_line import HandLine, PokerNotation
+from counterplay.poker.table.hand_state import BOARD_SIZES, FLOP, FOLD, PREFLOP, RIVER
+from counterplay.poker.table.key_types import STREETS
+from counterplay.poker.table.later_table import TableNow, street_keys
+from counterplay.poker.table.line_in_words import line_in_words
 
 Decision = dict[str, Any]
 STREET_NAMES = ("preflop", *STREETS)
@@ -87,7 +88,7 @@ class HandReviewer:
                 move, advice._replace(errors=advice.errors + step.pot_gap), labels, taken
             )
         if last is not None:
-            self._locate(last, last.after.text.removesuffix(" flop"))
+            self._locate(last, last.after.text)
             self._supposed = not self._run.is_settled(last.after)
             self._too_far = last.too_far
             self._ranges = self._run.ranges(last.after)
@@ -98,8 +99,7 @@ class HandReviewer:
 
     @property
     def _run_big_blind(self) -> Fraction:
-        menus = self._run.form.menus
-        return menus.rules.big_blind * menus.chip
+        return self._run.table.rules.big_blind * self._run.table.chip
 
     def _locate(self, step: MatchedMove, line: str) -> None:
         gaps = "; ".join(step.differences) or "it matches"
@@ -108,32 +108,27 @@ class HandReviewer:
         self._nearness = f"Ranges are from the run's {place}: {gaps}."
         if step.too_far:
             self._nearness = f"At the run's {place}, {gaps.replace(' read as', ' set against')}."
-        elif self._run.form.game.terms.in_prizes:
+        elif self._run.table.keys.icm:
             self._nearness += f" {_IN_PRIZES}"
 
     def _after_the_flop(self, moves: list[int], host: Host) -> Iterator[Decision | Skipped]:
         if self._too_far:
             raise CounterplayError(f"the run is too far from it. {self._nearness}")
         line = self._line
-        form = self._run.form
         big_blind = line.rules.big_blind
         scale = big_blind / self._run_big_blind
-        table = TableNow(
-            line.rules, line.states[moves[0]], self._hand.positions, Fraction(1), scale
-        )
-        if len(table.seats) > 2:
-            raise CounterplayError(
-                f"{len(table.seats)} players see it, and a review solves for two."
-            )
-        old = form.spec if form.menus.bets_later else form.spec | _USUAL_MENUS
-        keys = street_keys(table, form.menus.keys, old, {})
-        keys["board"] = name_cards(line.cards[: BOARD_SIZES[self._street]])
-        names = list(table.new_names)
+        now = TableNow(line.up_to(moves[0]), self._hand.positions, Fraction(1), scale)
+        if len(now.seats) > 2:
+            raise CounterplayError(f"{len(now.seats)} players see it, and a review solves for two.")
+        table = self._run.table
+        usual = {} if table.menus.bets_after(*table.start) else _USUAL_MENUS
+        keys = street_keys(table, now, self._run.menus or usual)
+        keys["board"] = name_cards(now.line.cards)
         question = StreetQuestion(
             keys=keys,
-            ranges=[self._ranges[name] for name in names],
+            ranges={name: self._ranges[name] for name in now.left},
             moves=[self._in_chips.label(line.states[move], line.actions[move]) for move in moves],
-            hero=table.seats.index(self._hero),
+            hero=self._position,
             hand=self._hand.holes[self._hero],
             quick=self._quick and self._street == FLOP,
         )
@@ -186,6 +181,9 @@ class HandReviewer:
             "cards": HAND_NAMES[hand],
             "street": STREET_NAMES[state.street],
             "line": " ".join(words),
+            "story": line_in_words(
+                line.up_to(move), self._hand.positions, Fraction(1, line.rules.big_blind)
+            ),
             "action": action,
             "loss": graded.loss,
             "error": graded.error,

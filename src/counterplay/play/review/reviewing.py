@@ -11,10 +11,11 @@ from counterplay.cluster.pool import Host, Pool
 from counterplay.errors import CounterplayError, import_extra, unknown
 from counterplay.formats.hands.histories import history_files, read_histories
 from counterplay.formats.hands.played_hand import PlayedHand, Skipped
+from counterplay.formats.spot_file import read_menus
 from counterplay.formats.table_writing import write_rows
 from counterplay.play.review.nearest_line import PreflopRun
 from counterplay.play.review.one_hand import STREET_NAMES, Decision, HandReviewer
-from counterplay.poker.hand_state import POSITIONS
+from counterplay.poker.table.hand_state import POSITIONS
 from counterplay.runs.browse import Solution, strategy_in
 from counterplay.specs import whole_number
 from counterplay.text import counted
@@ -103,6 +104,7 @@ def review(
     hero: str | None = None,
     threads: int | None = None,
     quick: bool = True,
+    menus: PathLike | None = None,
 ) -> Review:
     """Grade the hero's decisions in hand histories. Solves are kept, so a rerun is quick.
 
@@ -112,11 +114,22 @@ def review(
         hero: A player's name. By default, the one player whose cards were dealt face up.
         threads: How many hands are solved at once; one per core by default.
         quick: False solves each flop with all its turns and rivers.
+        menus: A spot file, whose streets and tree keys replace the run's after the flop.
     """
     files = history_files(hands)
     threads = None if threads is None else whole_number("threads", threads, 1, 1024)
-    run = PreflopRun(strategy_in(preflop))
+    run = PreflopRun(strategy_in(preflop), None if menus is None else _menus_of(menus))
     return review_hands(read_histories(files), run, hero, threads, quick)
+
+
+def _menus_of(path: PathLike) -> dict[str, Any]:
+    """Read menus for real hands, which have their own chips and least bets."""
+    menus = read_menus(path)
+    if menus.pop("add") or menus.pop("remove"):
+        raise CounterplayError(
+            f"{path}: a review puts the real bets in its trees, so it takes no add or remove."
+        )
+    return {key: value for key, value in menus.items() if key not in ("chip", "min_bet")}
 
 
 def review_hands(

@@ -9,18 +9,17 @@ from counterplay.cluster.pool import Host
 from counterplay.engines.algorithms import resolve
 from counterplay.engines.settings import Settings
 from counterplay.engines.task import Task
-from counterplay.forms.public.nodes import Choice
 from counterplay.jit.kernels import Floats
-from counterplay.model.game import as_quick
-from counterplay.play.next_street import without_traces
 from counterplay.play.review.advice import Advice, advice_at, kept_advice
-from counterplay.play.study_tables import spot_position
 from counterplay.poker.cards.notation import CLASS_OF, HOLDS, parse_cards
-from counterplay.poker.spots.boards import PLAYERS
-from counterplay.poker.spots.spot import form_of, rebuilt
+from counterplay.poker.later_spot import without_traces
+from counterplay.poker.reading.solution import PokerSolution
+from counterplay.poker.spot import as_quick, spot_again
+from counterplay.poker.table.key_values import catching_remarks
+from counterplay.poker.table.poker_table import PokerTable
+from counterplay.runs.browse import poker_solution
 from counterplay.runs.registry import memory_needed
 from counterplay.runs.solver import Solver, run_of
-from counterplay.strategies.strategy import Strategy
 
 _TARGET = "0.2%"
 _MOST_ITERATIONS = 3000  # with a rake or prizes, nothing promises that the target is met
@@ -33,9 +32,9 @@ class StreetQuestion(NamedTuple):
     """All that the advice on one street depends on."""
 
     keys: dict[str, Any]  # of the spot, without its ranges
-    ranges: list[Floats]  # of oop and ip
+    ranges: dict[str, Floats]  # by seat, in their order of action
     moves: list[str]
-    hero: int  # 0 for oop
+    hero: str
     hand: int
     quick: bool
 
@@ -48,38 +47,35 @@ def advice_on_street(question: StreetQuestion, big_blind: int, host: Host) -> li
 
 
 def _along_the_street(question: StreetQuestion, big_blind: int, host: Host) -> Iterator[Advice]:
-    ranges = list(question.ranges)
+    ranges = dict(question.ranges)
     edits = _real_bets(_spec(question, ranges), question.moves)
-    strategy = _solved(_spec(question, ranges) | edits, question.quick, host)
-    form = strategy.game.form.spot
-    assert form is not None
-    chip_worth = form.builder.payouts.chip_worth
-    least_error = form.approximation.values_error if form.approximation else 0.0
-
+    solution = _solved(_spec(question, ranges) | edits, question.quick, host)
+    chip_worth = solution.form.chip_worth
     supposed = False
     for count, move in enumerate(question.moves):
         line = " ".join(question.moves[:count])
-        position = spot_position(strategy, line)
+        position = solution.position(line)
         if count and (supposed or position.status != "solved"):  # the solve has neglected it
             again = _spec(question, ranges) | edits | {"start": line}
-            strategy = _solved(again, question.quick, host)
-            position = spot_position(strategy, line)
-        error = max(least_error, _ERROR_OF_POT * position.pot * chip_worth)
-        yield (advice := advice_at(position, big_blind * chip_worth, error))
+            solution = _solved(again, question.quick, host)
+            position = solution.position(line)
+        least_error = _ERROR_OF_POT * position.pot / big_blind
+        yield (advice := advice_at(solution, position, big_blind * chip_worth, least_error))
         if move in advice.options:  # a needless fold is not
-            player = count % 2
-            ranges[player], supposed = advice.range_after(ranges[player], move)
+            seat = position.seats[position.player or 0]
+            ranges[seat], supposed = advice.range_after(ranges[seat], move)
 
 
-def _spec(question: StreetQuestion, ranges: list[Floats]) -> dict[str, Any]:
+def _spec(question: StreetQuestion, ranges: dict[str, Floats]) -> dict[str, Any]:
     live = ~HOLDS[parse_cards(question.keys["board"])].any(axis=0)
-    weights = [without_traces(own * live if (own * live).any() else 1.0 * live) for own in ranges]
+    weights = {
+        seat: without_traces(own * live if (own * live).any() else 1.0 * live)
+        for seat, own in ranges.items()
+    }
     # The hand's whole class joins, so that suits which were alike stay alike.
     strays = (CLASS_OF[question.hand] == CLASS_OF) * live * _STRAY_WEIGHT
     weights[question.hero] = np.maximum(weights[question.hero], strays)
-    return question.keys | {
-        "ranges": {seat: w.tolist() for seat, w in zip(PLAYERS, weights, strict=True)}
-    }
+    return question.keys | {"ranges": {seat: own.tolist() for seat, own in weights.items()}}
 
 
 def _real_bets(spec: dict[str, Any], moves: list[str]) -> dict[str, list[str]]:
@@ -87,22 +83,19 @@ def _real_bets(spec: dict[str, Any], moves: list[str]) -> dict[str, list[str]]:
     bets = [count for count, move in enumerate(moves) if move[0] in "bra"]
     added = [" ".join(moves[: count + 1]) for count in bets]
     removed = []
-    node = form_of(rebuilt(spec | {"add": added})).root
-    for count, move in enumerate(moves[: max(bets, default=-1) + 1]):
-        assert isinstance(node, Choice)
-        if count in bets:
-            for label in node.actions:
-                near = (
-                    label[0] in "br"
-                    and 1 / _SAME_SIZE < float(label[1:]) / float(move[1:]) < _SAME_SIZE
-                )
-                removed += [" ".join([*moves[:count], label])] if near and label != move else []
-        node = node.actions[move]
+    with catching_remarks():
+        table = PokerTable(spec | {"add": added})
+    for count in bets:
+        move = moves[count]
+        for label in table.options(table.read(" ".join(moves[:count]))):
+            ratio = float(label[1:]) / float(move[1:]) if label[0] in "br" else 0
+            if 1 / _SAME_SIZE < ratio < _SAME_SIZE and label != move:
+                removed.append(" ".join([*moves[:count], label]))
     return {"add": added, "remove": removed}
 
 
-def _solved(spec: dict[str, Any], quick: bool, host: Host) -> Strategy:
-    spot = rebuilt(spec)
+def _solved(spec: dict[str, Any], quick: bool, host: Host) -> PokerSolution:
+    spot = spot_again(spec)
     task: Task[Any] = Task(as_quick(spot) if quick else spot, resolve("auto", spot), Settings())
     with host.gate.taking(sum(memory_needed(task) or ())):
         solver = Solver(spot, quick=quick)
@@ -112,4 +105,4 @@ def _solved(spec: dict[str, Any], quick: bool, host: Host) -> Strategy:
         )
     if result.stopped_by == "interrupt":
         raise KeyboardInterrupt
-    return result.strategy
+    return poker_solution(result)

@@ -7,9 +7,15 @@ import numpy as np
 from counterplay.jit.kernels import Floats, Integers, inline, kernel, slicing
 from counterplay.poker.cards.hand_ranks import mask_of
 from counterplay.poker.cards.notation import HANDS
-from counterplay.poker.hand_line import HandLine
-from counterplay.poker.hand_state import BOARD_SIZES, BettingRules, HandState, after, first_state
-from counterplay.poker.sizes import MOST_SIZES
+from counterplay.poker.table.hand_line import HandLine
+from counterplay.poker.table.hand_state import (
+    BOARD_SIZES,
+    BettingRules,
+    HandState,
+    after,
+    first_state,
+)
+from counterplay.poker.table.sizes import MOST_SIZES
 
 MOST_ACTIONS = 2 * MOST_SIZES + 4  # in one answer
 MOST_MOVES = 1 << 14  # in one hand: the deepest stack, in raises of one big blind, and some

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from counterplay.jit.kernels import specialise
 from counterplay.poker.bots.answers import Answer, View, add_to_all, fill
-from counterplay.poker.hand_state import CALL, FOLD, HandState, faces_bet
-from counterplay.poker.sizes import ALL_CHIPS, CHIPS, PER_CENT, sized_raise
+from counterplay.poker.table.hand_state import CALL, FOLD, HandState, faces_bet
+from counterplay.poker.table.sizes import ALL_CHIPS, CHIPS, PER_CENT, sized_raise
 
 
 class Baseline(NamedTuple):

@@ -9,7 +9,7 @@ A reading may so check where the real game asks for a call. The weakest hands th
 share of all hands as the call is of the pot, which is too few for a bluff to gain by it.
 """
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -18,10 +18,9 @@ from counterplay.forms.public.betting_tree import Shape
 from counterplay.jit.kernels import Floats, Integers, Record, Records, inline, record, specialise
 from counterplay.model.names import CHANCE
 from counterplay.poker.bots.answers import Answer, View, add_to_all, fill, moves_of, row_for
-from counterplay.poker.bucketing.abstraction import Abstraction
 from counterplay.poker.bucketing.buckets import BucketTable, levels_on
 from counterplay.poker.cards.notation import HANDS
-from counterplay.poker.hand_state import (
+from counterplay.poker.table.hand_state import (
     CALL,
     FOLD,
     OVER,
@@ -34,9 +33,11 @@ from counterplay.poker.hand_state import (
     first_state,
     to_call,
 )
-from counterplay.poker.menus import offered
-from counterplay.poker.sizes import sized_raise
+from counterplay.poker.table.sizes import sized_raise
 from counterplay.rules.helpers import helper
+
+if TYPE_CHECKING:
+    from counterplay.poker.bucketing.abstraction import Abstraction
 
 _MOST_READINGS = 32  # beyond them, a raise is read as its likelier neighbour
 READING = record(node=np.int64, round=np.int64, weight=float)
@@ -60,15 +61,16 @@ class Blueprint(NamedTuple):
     readings: Records  # READING: scratch
 
     @classmethod
-    def of(cls, game: Abstraction, probabilities: Floats) -> "Blueprint":
+    def of(cls, game: "Abstraction", probabilities: Floats) -> "Blueprint":
         """Make a bot of an abstraction and its table of probabilities."""
         betting = game.betting
         options = np.zeros(len(betting.links), OPTION)
         for first, node in zip(betting.first_child.tolist(), betting.shapes, strict=False):
-            if (state := game.states.get(node)) is not None:
-                menu = offered(game.rules, state, game.menu)
-                for link, (action, size) in enumerate(menu.items(), first):
-                    options[link] = action, share_of(game.rules, state, action), *(size or (0, 0))
+            if node in game.places:
+                state, past = game.places[node]
+                for link, action in enumerate(game.menus.actions(state, past), first):
+                    size = game.menus.size_of(state, past, action) if action > CALL else (0, 0)
+                    options[link] = action, share_of(game.rules, state, action), *size
         return cls(
             shape=betting.shape,
             entry=betting.entry,

@@ -13,8 +13,8 @@ from counterplay.jit.pointers import address_of, call_address
 from counterplay.poker.bots.answers import MOST_ACTIONS, Answer, View, fill
 from counterplay.poker.cards.hand_ranks import CARD_MASKS
 from counterplay.poker.cards.notation import CARD_NAMES, HAND_NAMES, HANDS, HOLDS
-from counterplay.poker.hand_line import HandLine, PokerNotation
-from counterplay.poker.hand_state import (
+from counterplay.poker.table.hand_line import HandLine, PokerNotation
+from counterplay.poker.table.hand_state import (
     CALL,
     HandState,
     called_pot,
@@ -22,7 +22,7 @@ from counterplay.poker.hand_state import (
     raise_bounds,
     to_call,
 )
-from counterplay.poker.line_words import split_line
+from counterplay.poker.table.line_words import split_line
 from counterplay.text import shorten
 
 

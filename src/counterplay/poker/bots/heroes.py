@@ -13,8 +13,8 @@ from counterplay.poker.bots.match_play import (
     weigh,
 )
 from counterplay.poker.cards.notation import HANDS
-from counterplay.poker.hand_state import CALL, FOLD, HandState, called_pot, to_call
-from counterplay.poker.sizes import ALL_CHIPS, CHIPS, PER_CENT, sized_raise
+from counterplay.poker.table.hand_state import CALL, FOLD, HandState, called_pot, to_call
+from counterplay.poker.table.sizes import ALL_CHIPS, CHIPS, PER_CENT, sized_raise
 
 
 class Challenger(NamedTuple):

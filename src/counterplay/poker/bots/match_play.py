@@ -27,7 +27,7 @@ from counterplay.poker.cards.equity import find_net_wins
 from counterplay.poker.cards.hand_ranks import HAND_MASKS, PADDED_HANDS, RATINGS
 from counterplay.poker.cards.notation import CLASS_OF, HANDS
 from counterplay.poker.cards.preflop import class_net_wins
-from counterplay.poker.hand_state import (
+from counterplay.poker.table.hand_state import (
     CALL,
     FLOP,
     FOLD,

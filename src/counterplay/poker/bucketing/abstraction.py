@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -13,11 +13,10 @@ from counterplay.forms.public.chance import Boards, Runout
 from counterplay.forms.public.public_infosets import PublicInfosets
 from counterplay.poker.bucketing.buckets import Buckets
 from counterplay.poker.cards.notation import CLASS_NAMES
-from counterplay.poker.hand_state import FLOP, OVER, PREFLOP, BettingRules, HandState, first_state
-from counterplay.poker.menus import SHOWDOWN, decisions
-from counterplay.poker.sizes import ALL_IN, Size
-
-BIG_BLIND = 100
+from counterplay.poker.table.betting import SHOWDOWN, even_end, grow
+from counterplay.poker.table.hand_line import PokerNotation
+from counterplay.poker.table.hand_state import FLOP, OVER, PREFLOP, RIVER
+from counterplay.poker.table.poker_table import PokerTable, match_rules
 
 
 class Rounds(Boards):
@@ -67,31 +66,21 @@ class Abstraction:
 
     constant_sum = True
 
-    def __init__(
-        self,
-        name: str,
-        rules: BettingRules,
-        bets: list[Size],
-        raises: list[Size],
-        cap: int,
-        buckets: Buckets,
-    ) -> None:
-        """After `cap` bets and raises on a street, all that is left of the menu is its all-in."""
-        self.rules = rules
+    def __init__(self, name: str, table: PokerTable, buckets: Buckets, bets_later: bool) -> None:
+        self.rules = rules = match_rules(name, table)
+        self.menus = table.menus
         self.buckets = buckets
-        self._cap = cap
-        self._sizes = [[Size(float(s.amount), s.unit) for s in own] for own in (bets, raises)]
-        nodes = decisions(rules, self.menu)
-        self.states = {node: state for state, node in nodes.items()}
-        self.betting = Betting(name, nodes[first_state(rules)], Rounds.payoffs)
+        root, nodes = grow(
+            PokerNotation(table.rules),
+            table.start,
+            PREFLOP,
+            table.menus.moves,
+            partial(even_end, rules),
+            RIVER if bets_later else PREFLOP,
+        )
+        self.places = {node: place for place, node in nodes.items()}
+        self.betting = Betting(name, root, Rounds.payoffs)
         self.infosets = BucketInfosets(self.betting, buckets)
-
-    def menu(self, state: HandState) -> list[Size]:
-        """Give the sizes on offer."""
-        if self.rules.limit:
-            return [ALL_IN]  # which the rules bring down to the one legal raise
-        sizes = self._sizes[state.faced > 0]
-        return [size for size in sizes if state.raises < self._cap or size == ALL_IN]
 
     @property
     def payoff_range(self) -> float:

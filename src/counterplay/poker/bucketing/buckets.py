@@ -10,7 +10,7 @@ from counterplay.jit.kernels import Floats, Integers, inline, kernel
 from counterplay.jit.search import count_up_to
 from counterplay.poker.cards.notation import CLASS_NAMES, HAND_IMAGES, HANDS
 from counterplay.poker.cards.symmetry import canonical, distinct_boards
-from counterplay.poker.hand_state import BOARD_SIZES, FLOP, PREFLOP
+from counterplay.poker.table.hand_state import BOARD_SIZES, FLOP, PREFLOP
 
 Bytes = NDArray[np.uint8]
 Columns = NDArray[np.uint16]

@@ -33,7 +33,7 @@ from counterplay.poker.cards.notation import CLASS_OF, HANDS
 from counterplay.poker.cards.strength import points, ranked_hands
 from counterplay.poker.cards.symmetry import distinct_boards
 from counterplay.poker.cards.table_cache import kept
-from counterplay.poker.hand_state import BOARD_SIZES, FLOP, RIVER, TURN
+from counterplay.poker.table.hand_state import BOARD_SIZES, FLOP, RIVER, TURN
 
 _SAMPLED_BOARDS = 3000
 _SAMPLED_HANDS = slice(None, None, 23)

@@ -28,7 +28,7 @@ from counterplay.poker.cards.notation import CLASS_OF, HANDS
 from counterplay.poker.cards.strength import points, ranked_hands
 from counterplay.poker.cards.symmetry import distinct_boards
 from counterplay.poker.cards.table_cache import kept
-from counterplay.poker.hand_state import BOARD_SIZES, FLOP, RIVER, TURN
+from counterplay.poker.table.hand_state import BOARD_SIZES, FLOP, RIVER, TURN
 
 _BATCH = 1000  # boards, between two looks at Ctrl-C
 _building = threading.Lock()
@@ -46,7 +46,17 @@ class PercentileBuckets(Buckets):
 
     def table(self) -> BucketTable:
         buckets = np.tile(np.arange(LEVELS) * self.count // LEVELS, (3, 1))
-        return bucket_table(percentiles(), buckets, np.ones((3, LEVELS)))
+        return bucket_table(
+            percentiles() if self.count > 1 else _one_level(), buckets, np.ones((3, LEVELS))
+        )
+
+
+def _one_level() -> Bytes:
+    """With one bucket, all hands after the flop may stand level, and nothing need be computed."""
+    boards = sum(len(distinct_boards(size)[0]) for size in BOARD_SIZES)
+    levels = np.zeros((boards, len(HANDS)), np.uint8)
+    levels[0] = CLASS_OF
+    return levels
 
 
 def percentiles() -> Bytes:

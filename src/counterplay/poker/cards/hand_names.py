@@ -10,6 +10,8 @@ from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF, HAND_NUMBERS
 class CardNames(HandNames):
     """Names of hands on a board: two cards, a range, or a class like `top_pair`."""
 
+    has_classes = True
+
     def __init__(self, board: Sequence[int] = ()) -> None:
         self._board = board
 
@@ -26,6 +28,8 @@ class CardNames(HandNames):
 
 class ClassNames(HandNames):
     """Names of hands, in a game whose hands are the 169 classes."""
+
+    has_classes = True
 
     def meant_by(self, text: str, hands: Iterable[str]) -> list[str]:
         meant = {CLASS_NAMES[kind] for kind in CLASS_OF[Selection(text).on(())]}

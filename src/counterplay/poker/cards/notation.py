@@ -80,3 +80,11 @@ GRID = [
     for row in range(12, -1, -1)
     for column in range(12, -1, -1)
 ]
+
+
+ONE_OF_EACH_CLASS = np.unique(CLASS_OF, return_index=True)[1]
+
+
+def treat_classes_alike(ranges: np.ndarray) -> bool:
+    """Tell whether [seats, 1326] ranges give all hands of a class one weight."""
+    return bool((ranges == ranges[:, ONE_OF_EACH_CLASS[CLASS_OF]]).all())

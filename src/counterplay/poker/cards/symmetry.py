@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from counterplay.jit.kernels import Integers, inline, kernel
+from counterplay.jit.kernels import Floats, Integers, inline, kernel
 from counterplay.poker.cards.hand_ranks import CARD_MASKS, ranks_in
-from counterplay.poker.cards.notation import CARD_IMAGES
+from counterplay.poker.cards.notation import CARD_IMAGES, HAND_IMAGES
 
 NO_RENAMING = np.zeros(1, np.int64)  # as a group of renamings
 _RENAMINGS = np.zeros(256, np.int64)  # by the new places of the four suits, two bits each
@@ -65,3 +65,10 @@ def distinct_cards(board: list[int], group: Integers) -> dict[int, int]:
     cards, counts = np.unique(CARD_IMAGES[group].min(axis=0), return_counts=True)
     sizes = zip(cards.tolist(), counts.tolist(), strict=True)
     return {card: size for card, size in sizes if card not in board}
+
+
+def symmetries_of(board: list[int], weights: Floats, merge: bool) -> Integers:
+    """List the renamings of suits that leave a board and all ranges as they are."""
+    group = renamings_that_keep(board)
+    keeps_ranges = (weights[:, HAND_IMAGES[group]] == weights[:, None]).all(axis=(0, 2))
+    return group[keeps_ranges] if merge else NO_RENAMING

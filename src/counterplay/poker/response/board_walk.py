@@ -16,11 +16,9 @@ from counterplay.jit.kernels import Integers, Singles
 from counterplay.poker.cards.hand_ranks import CARD_MASKS, HAND_MASKS, mask_of
 from counterplay.poker.cards.notation import HAND_IMAGES
 from counterplay.poker.cards.symmetry import NO_RENAMING, distinct_cards, keeping
-from counterplay.poker.hand_state import BOARD_SIZES, RIVER, TURN
-from counterplay.poker.menus import Menu
 from counterplay.poker.response.early_streets import EarlyStreet
 from counterplay.poker.response.policies import Policy
-from counterplay.poker.response.reply_trees import Entrance, ReplyGrower, ReplyTree
+from counterplay.poker.response.reply_trees import Entrance, Menu, ReplyGrower, ReplyTree
 from counterplay.poker.response.river_sweep import (
     RiverBatch,
     SweepRoom,
@@ -28,6 +26,7 @@ from counterplay.poker.response.river_sweep import (
     ranked_rivers,
     sweep_rivers,
 )
+from counterplay.poker.table.hand_state import BOARD_SIZES, RIVER, TURN
 
 _MOST_COEFFICIENT_BYTES = 2e9  # of one seat on one street
 

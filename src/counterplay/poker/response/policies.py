@@ -16,8 +16,8 @@ from counterplay.poker.bots.function_bot import PublicState, checked_answer
 from counterplay.poker.bucketing.buckets import buckets_on, one_hand_for_each_bucket
 from counterplay.poker.cards.hand_ranks import mask_of
 from counterplay.poker.cards.notation import HANDS
-from counterplay.poker.hand_line import HandLine, PokerNotation
-from counterplay.poker.hand_state import BOARD_SIZES, BettingRules
+from counterplay.poker.table.hand_line import HandLine, PokerNotation
+from counterplay.poker.table.hand_state import BOARD_SIZES, BettingRules
 
 Moves = tuple[int, ...]  # the actions from the start of the hand
 

@@ -8,12 +8,14 @@ the street, then a sequence pays the responder's hand g, summed over all h that 
 and on top of that what follows its deal, if it has one. What the bot never does is left out.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from counterplay.jit.kernels import Floats, Singles
-from counterplay.poker.hand_state import (
+from counterplay.poker.response.policies import Moves, Policy
+from counterplay.poker.table.hand_state import (
     CALL,
     FOLD,
     RIVER,
@@ -22,11 +24,10 @@ from counterplay.poker.hand_state import (
     heads_up_stake,
     is_over,
 )
-from counterplay.poker.menus import Menu, offered
-from counterplay.poker.response.policies import Moves, Policy
 
 # The coefficients of a sequence. The last is how often the bot itself would play it.
 LEVEL, STAKE, FOLLOWED = range(3)
+Menu = Callable[[HandState], list[int]]  # the actions on offer
 
 
 class Entrance(NamedTuple):
@@ -108,7 +109,7 @@ class ReplyGrower:
         state = here.state
         rows = self._rows(here) if here.followed else {CALL: self._ones}
         if state not in self._menus:
-            self._menus[state] = list(offered(self._rules, state, self._menu))
+            self._menus[state] = self._menu(state)
         actions = sorted({*self._menus[state], *(a for a, row in rows.items() if row.any())})
         first = len(self._parents)
         before = self._coefficients[parent][FOLLOWED]

@@ -9,10 +9,10 @@ import numpy as np
 from counterplay.jit.kernels import Floats
 from counterplay.poker.cards.equity import unblocked_weight
 from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF, HANDS
-from counterplay.poker.lanes.lane_game import LaneGame
-from counterplay.poker.lanes.lane_tables import NO_TABLE, LaneTables
 from counterplay.poker.response.board_walk import Facing
 from counterplay.poker.response.policies import Moves
+from counterplay.poker.sampled.lanes.lane_game import LaneGame
+from counterplay.poker.sampled.lanes.lane_tables import NO_TABLE, LaneTables
 
 _DEALS = 4000  # for each line, beside each exact flop
 _MEMBERS = np.bincount(CLASS_OF)
@@ -53,4 +53,4 @@ class SelfPlay:
         walk = game.new_walk(self._tables, game.dealer(at_equity=False, ranges=ranges))
         (values,), weights = game.sum_values(walk, seat, [place], seed, range(_DEALS))
         classes = slice(len(CLASS_NAMES))
-        return values[classes] / weights[classes] * game.terms.pot_worth
+        return values[classes] / weights[classes] * game.terms.pot_worth / game.terms.chip

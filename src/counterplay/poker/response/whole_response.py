@@ -9,11 +9,10 @@ from counterplay.jit.kernels import Floats
 from counterplay.poker.cards.hand_ranks import mask_of
 from counterplay.poker.cards.notation import CLASS_OF, HANDS
 from counterplay.poker.cards.symmetry import NO_RENAMING, renamings_that_keep
-from counterplay.poker.hand_state import PREFLOP, first_state
-from counterplay.poker.menus import Menu
 from counterplay.poker.response.board_walk import BoardWalk, Facing, SeatStreet
 from counterplay.poker.response.policies import Policy
-from counterplay.poker.response.reply_trees import Entrance
+from counterplay.poker.response.reply_trees import Entrance, Menu
+from counterplay.poker.table.hand_state import PREFLOP, first_state
 
 _FLOPS_PER_DEALT_FLOP = math.comb(52, 3) / math.comb(48, 3)  # two hands rule the others out
 _DEALS = len(HANDS) * math.comb(50, 2)

@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi.responses import JSONResponse
 
+from counterplay.poker.poker_form import poker_form
 from counterplay.strategies.strategy import Strategy
 from counterplay.web.live_run import LiveRun
 from counterplay.web.page_state import PageState
@@ -32,7 +33,8 @@ def look(page: PageState, number: int, view: Callable[[LiveRun], View | None]) -
 def look_at_average(page: PageState, number: int, view: Callable[[Strategy], View]) -> JSONResponse:
     """A seated spot's values are sampled beside the solver, which stays free for the next click."""
     live = page.runs.get(number)
-    if live is None or not live.run.game.form.seated:
+    form = live and poker_form(live.run.game)
+    if live is None or not (form and form.is_sampled):
         return look(page, number, lambda live: view(live.average()))
     average, date = live.ask(lambda: (live.average(), _date(live)))
     with page.work.doing(shown=False):  # the view itself says that its values are to come

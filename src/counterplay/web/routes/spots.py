@@ -3,16 +3,16 @@
 from typing import Annotated, Any
 
 import numpy as np
-import tomli_w
 from fastapi import APIRouter, Body, Depends
 from fastapi.responses import JSONResponse
 
 from counterplay.errors import CounterplayError
+from counterplay.formats.spot_file import spot_text, with_ranges_as_text
 from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF, GRID, HANDS
 from counterplay.poker.cards.ranges import range_text, read_range
-from counterplay.poker.hand_state import POSITIONS
-from counterplay.poker.seats.any_spot import any_spot, any_spot_again
-from counterplay.poker.spots.spot import catching_remarks
+from counterplay.poker.spot import Spot, new_spot, spot_again
+from counterplay.poker.table.hand_state import POSITIONS
+from counterplay.poker.table.key_values import catching_remarks
 from counterplay.research.description import describe
 from counterplay.runs.limits import parse_target
 from counterplay.web.branches import locked_run, resolved_run
@@ -29,14 +29,8 @@ _EVERY_HAND = np.ones(len(HANDS), bool)
 def keys(page: ThePage, number: int) -> JSONResponse:
     """Give the keys of a run's spot, for the editor."""
     live = page.runs.get(number)
-    form = live and (live.run.game.form.spot or live.run.game.form.seated)
-    if not form:
-        return JSONResponse(None)
-    texts = {
-        seat: given if isinstance(given, str) else range_text(read_range(given), _EVERY_HAND)
-        for seat, given in form.spec.get("ranges", {}).items()
-    }
-    return JSONResponse(form.spec | ({"ranges": texts} if texts else {}))
+    game = live and live.run.game
+    return JSONResponse(with_ranges_as_text(game.spec) if isinstance(game, Spot) else None)
 
 
 @router.get("/spot/presets")
@@ -72,29 +66,21 @@ def preview(page: ThePage, spec: Spec) -> JSONResponse:
     try:
         with page.work.doing():
             with catching_remarks() as remarks:
-                spot = any_spot(spec)
+                spot = new_spot(spec)
             facts = describe(spot)
     except CounterplayError as error:
         return JSONResponse({"mistake": str(error)})
     facts["notes"] += [str(remark.message) for remark in remarks]
     facts["target_unit"] = spot.traits.scale[0]
-    return JSONResponse(facts | {"file": tomli_w.dumps(_without_nulls(spot.spec))})
-
-
-def _without_nulls(table: dict[str, Any]) -> dict[str, Any]:
-    return {
-        k: _without_nulls(v) if isinstance(v, dict) else v
-        for k, v in table.items()
-        if v is not None
-    }
+    return JSONResponse(facts | {"file": spot_text(spot.spec)})
 
 
 @router.post("/spot")
 def solve(page: ThePage, spec: Spec, algorithm: Text = "auto", target: Text = "") -> JSONResponse:
     """Replace the page's runs by a solve of the edited spot."""
     with page.work.doing("Preparing the spot"):
-        spot = any_spot_again(spec)
-    target = target or ("" if spot.form.seated else "0.3%")
+        spot = spot_again(spec)
+    target = target or ("" if spot.form.is_sampled else "0.3%")
     parse_target(target or None, spot)
     page.switch(lambda: spot, algorithm)
     if target:

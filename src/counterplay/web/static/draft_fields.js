@@ -74,7 +74,7 @@ function preflopFields() {
 }
 
 function streetFields(street, seat) {
-  const keys = { bet: "Bets", raise: "Raises", ...(!isPreflop() && seatNames().length === 2 && seat !== "ip" ? { donk: "Donk bets" } : {}) };
+  const keys = { bet: "Bets", raise: "Raises", ...(!isPreflop() && seatNames().length === 2 && seat !== seatNames()[1] ? { donk: "Donk bets" } : {}) };
   const placeholder = (key) => (seat ? "as above" : key === "donk" ? "as bets" : "none");
   return Object.entries(keys).map(([key, label]) => keyField(label, [street, ...(seat ? [seat] : []), key], "sizes", { placeholder: placeholder(key) }));
 }

@@ -40,7 +40,7 @@ function sampledVerdict(run) {
 }
 
 function verdict(run) {
-  if (run.seated) return sampledVerdict(run);
+  if (run.estimated) return sampledVerdict(run);
   const gap = run.history.exploitability.at(-1);
   const names = { convergence_indicator: "convergence indicator", max_regret_rate: "regret rate" };
   const early = Object.keys(names).filter((key) => run.crossed[key]).map((key) => names[key]);
@@ -58,6 +58,6 @@ store.onChange((run) => {
   const [mood, words] = verdict(run);
   const locked = run.locked ? ["That response leaves the locked decisions as they are."] : [];
   byId("verdict").className = `banner ${mood}`;
-  setText(byId("verdict"), [words, ...locked, ...(run.exact || run.quick || run.seated ? run.notes : []), run.problem ?? ""].join(" ").trim());
+  setText(byId("verdict"), [words, ...locked, ...(run.exact || run.quick || run.estimated ? run.notes : []), run.problem ?? ""].join(" ").trim());
   if (store.tab === "convergence") showCards(run);
 });

@@ -1,0 +1,81 @@
+"""What the end of a hand is worth: chips, less the rake, or their equity in a tournament."""
+
+from fractions import Fraction
+
+from counterplay.forms.public.nodes import UnevenEnd
+from counterplay.poker.table.betting import SHOWDOWN
+from counterplay.poker.table.icm import heads_up_equity, icm_model
+from counterplay.poker.table.key_values import SpotKeyError
+from counterplay.poker.table.poker_table import PokerTable
+
+HALF = Fraction(1, 2)
+
+
+class HeadsUpPayouts:
+    """Turns the end of a heads-up hand into payoffs.
+
+    `put_in` is always what each player has added since the start, without an uncalled bet.
+    """
+
+    def __init__(self, table: PokerTable) -> None:
+        keys = table.keys
+        self.pot = Fraction(table.rules.pot) * table.chip
+        self.stacks = table.stacks
+        self._rate = 0 if keys.rake_cap == 0 else keys.rake or 0
+        self._cap = keys.rake_cap
+        self._icm = (
+            None
+            if keys.icm is None
+            else icm_model(keys.icm.prizes, keys.icm.others, float(self.pot + sum(self.stacks)), 2)
+        )
+        self._tournament = keys.icm and [keys.icm.prizes, keys.icm.others, [*map(str, self.stacks)]]
+        self.even = not (self._rate or self._icm)
+        self.constants = self._worth(0, HALF, self.pot), self._worth(1, HALF, self.pot)
+        if self._icm and not self.pot_worth(Fraction(0)) > 1e-9 * sum(self.constants):
+            raise SpotKeyError(
+                ("icm", "prizes"), "With these prizes, winning the pot is worth nothing."
+            )
+
+    def _worth(
+        self, player: int, share: Fraction | int, pot: Fraction, put_in: Fraction | int = 0
+    ) -> float:
+        if self._icm is None:
+            return float(share * pot - put_in)
+        own = self.stacks[player] + share * pot
+        other = self.stacks[1 - player] + (1 - share) * pot
+        return heads_up_equity(self._icm, float(own - put_in), float(other - put_in))
+
+    def _raked_pot(self, put_in: Fraction) -> Fraction:
+        pot = self.pot + 2 * put_in
+        return pot - (self._rate * pot if self._cap is None else min(self._rate * pot, self._cap))
+
+    def payoff(self, player: int, share: Fraction | int, put_in: Fraction) -> float:
+        """Give what a player gets for taking this share of the pot."""
+        return self._worth(player, share, self._raked_pot(put_in), put_in)
+
+    def prize(self, player: int, put_in: Fraction) -> float:
+        """What winning the pot is worth over losing it, before the rake."""
+        pot = self.pot + 2 * put_in
+        return self._worth(player, 1, pot, put_in) - self._worth(player, 0, pot, put_in)
+
+    def pot_worth(self, put_in: Fraction, uncalled: Fraction = Fraction(0)) -> float:
+        """The mean over both players, with the bet that stands counted at the same rate."""
+        pot = self.pot + 2 * put_in
+        if self._icm is None:
+            return float(pot + uncalled)
+        return (self.prize(0, put_in) + self.prize(1, put_in)) / 2 * float(1 + uncalled / pot)
+
+    @property
+    def chip_worth(self) -> float:
+        """What one chip of the first pot is worth in payoffs: 1, unless there are prizes."""
+        return self.pot_worth(Fraction(0)) / float(self.pot)
+
+    def end(self, put_in: Fraction, folder: int | None) -> UnevenEnd:
+        """Make the node for a fold, or with no `folder` for a showdown."""
+        shares = [(0, HALF, 1) if folder is None else [int(p != folder)] * 3 for p in (0, 1)]
+        pays = tuple(
+            tuple(self.payoff(p, share, put_in) - self.constants[p] for share in shares[p])
+            for p in (0, 1)
+        )
+        terms = [*map(str, (self.pot, put_in, self._raked_pot(put_in))), folder, self._tournament]
+        return UnevenEnd(pays[0][-1], SHOWDOWN if folder is None else None, pays, terms)

@@ -1,1 +1,0 @@
-"""The bucketed form of full hold'em."""

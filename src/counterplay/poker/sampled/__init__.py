@@ -1,0 +1,1 @@
+"""Poker for any number of seats, sampled with lanes and buckets."""

@@ -1,0 +1,208 @@
+"""A seated spot as data: a sampled table, which is measured by random deals."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NoReturn
+
+import numpy as np
+
+from counterplay.errors import CounterplayError, TooLargeError
+from counterplay.jit.kernels import Floats
+from counterplay.jit.resources import cores, free_memory
+from counterplay.jit.threads import ThreadPool
+from counterplay.model.evaluator import Estimator, Evaluation, Evaluator, OutOfReach
+from counterplay.model.game import Traits
+from counterplay.model.locks import Locks
+from counterplay.poker.bucketing.percentiles import PercentileBuckets
+from counterplay.poker.cards.card_removal import can_be_dealt
+from counterplay.poker.sampled.lanes.first_street_gain import estimate_gains
+from counterplay.poker.sampled.lanes.lane_cards import LaneCards, padded
+from counterplay.poker.sampled.lanes.lane_game import LaneGame
+from counterplay.poker.sampled.lanes.tree_growth import Grower
+from counterplay.poker.sampled.sampled_form import SampledForm
+from counterplay.poker.sampled.seat_infosets import SeatedInfosets
+from counterplay.poker.table.hand_state import CALL, is_over
+from counterplay.poker.table.key_values import SpotKeyError
+from counterplay.poker.table.poker_table import PokerTable
+from counterplay.text import format_bytes
+
+WHAT_TO_CUT = (
+    "Cut the sizes after the first street, `callers` or `buckets`; or use fewer raises or seats."
+)
+
+
+class SeatedForm(SampledForm):
+    """A spot that starts before the flop, or has more than two seats. It is sampled."""
+
+    kind = "seated"
+    why = "Only heads-up spots after the flop are small enough to traverse."
+
+    bucket_prefix = "bucket"
+
+    def __init__(self, name: str, table: PokerTable) -> None:
+        self.name = name
+        self.table = table
+        if "merge_suits" in table.keys.model_fields_set:
+            raise SpotKeyError(("merge_suits",), "This is only for two seats with a board.")
+        if is_over(table.opening.state):
+            raise SpotKeyError(("stack",), "The blinds and antes leave nobody a decision.")
+        if table.opening.waiting:
+            raise SpotKeyError(("start",), "It must end at a decision. Add the cards that come.")
+        if not can_be_dealt(table.ranges):
+            raise SpotKeyError(
+                ("ranges",), "These ranges can hardly be dealt together. Widen some."
+            )
+        self.buckets = PercentileBuckets(table.keys.buckets)
+        self.bets_later = table.menus.bets_after(*table.start)
+        hands = LaneCards(table.cards, table.ranges).width
+        _check_size(self.grower, hands, padded(self.buckets.count))
+        self._infosets = SeatedInfosets(self)
+        self.notes = (_ON_LATER_STREETS if self.game.bets_later else _ON_SAMPLING,)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return SeatedForm, (self.name, self.table)
+
+    @property
+    def traits(self) -> Traits:
+        terms = self.game.terms
+        grown = (terms.rules.pot + sum(self.table.opening.state.put_in)) / terms.rules.first_pot
+        return Traits(
+            big_blind=terms.big_blind_worth or None,
+            pot=terms.pot_worth * grown if self.table.cards else None,
+            algorithm="es(linear=true,lanes=true)",
+            smaller=WHAT_TO_CUT,
+            player_names=self.table.names,
+            unit="prize money" if terms.in_prizes else None,
+        )
+
+    @property
+    def evaluator(self) -> Evaluator:
+        return _OnlyEstimated(
+            "A spot before the flop or with more than two seats has too many deals."
+        )
+
+    @property
+    def estimator(self) -> Estimator:
+        return _FirstStreet(self.game, self.traits)
+
+    @cached_property
+    def facts(self) -> "_SeatedFacts":
+        return _SeatedFacts(self)
+
+    @property
+    def infosets(self) -> SeatedInfosets:
+        return self._infosets
+
+    def as_rules(self) -> NoReturn:
+        raise CounterplayError(
+            f"{self.name} is a seated spot, which cannot be stepped through. "
+            "Look at its lines with show."
+        )
+
+    def describe(self) -> dict[str, object]:
+        return {
+            "infosets": self._infosets.counts(),
+            "perfect_recall": not self.game.bets_later,
+            "cost": "Sampling runs compiled, and is measured by random deals.",
+            **self.summary(),
+            **self.terms(),
+            "notes": list(self._what_callers_cuts()),
+        }
+
+    def _what_callers_cuts(self) -> Iterator[str]:
+        tree = self.game.tree
+        may_call = np.bincount(tree.source, tree.actions[: len(tree.source)] == CALL) > 0
+        cut = np.flatnonzero(~may_call & (tree.first_shapes["raises"] > 0))
+        if len(cut) and not self.table.menus.pushes_or_folds and not self.table.keys.remove:
+            decision = np.flatnonzero(tree.unfolded == tree.first_shapes[cut[0]])[0]
+            line = self.tree_lines.to(int(decision))
+            seat = self.table.names[line.place.state.player]
+            yield (
+                f"`callers` takes the call away at {len(cut):,} of {len(may_call):,} decisions "
+                f"before the flop, such as {seat}'s after {line.text}."
+            )
+
+
+_ON_SAMPLING = (
+    "Values and gains are estimated from random deals, and the gains err on the high side."
+)
+_ON_LATER_STREETS = (
+    "The first-street gain is what a seat wins by changing only its play on the first street. "
+    "Later streets have buckets and are held fixed, so it is not exploitability, and proves no "
+    "convergence."
+)
+
+
+def _check_size(grower: Grower, first_width: int, later_width: int) -> None:
+    """Refuse a tree that is too large for the memory before the time to build it is spent."""
+    first = grower.first_state.street
+    for probes, doubt in ((200, 20), (5000, 1)):
+        rows = grower.estimate(probes)
+        size = 8 * (rows[first] * first_width + rows[first + 1 :].sum() * later_width)
+        if doubt * size < 1e8 or doubt * size < (free := free_memory()):
+            return
+    raise TooLargeError(
+        f"The tree has about {rows.sum():.2g} nodes, {rows[first] / rows.sum():.0%} of them on the "
+        f"first street. It needs about {format_bytes(size)} for its tables, and "
+        f"{format_bytes(free)} is free. {WHAT_TO_CUT}"
+    )
+
+
+class _OnlyEstimated(OutOfReach):
+    def refuse(self) -> NoReturn:
+        raise TooLargeError(
+            f"{self.why_not} So it has no exact best responses, which a warm start and the cost of "
+            "locks need. evaluate estimates its values."
+        )
+
+
+class _SeatedFacts:
+    def __init__(self, form: SeatedForm) -> None:
+        self._form = form
+        terms = form.game.terms
+        icm = form.table.keys.icm
+        self.constant_sum = not terms.rake and not (icm and icm.others)
+        chips = (sum(terms.rules.stacks) + terms.rules.pot) * terms.chip
+        self.payoff_range = icm.prizes[0] if icm else chips
+
+    @cached_property
+    def identity(self) -> str:
+        """A digest of the betting, the cards, the terms and the buckets."""
+        game = self._form.game
+        terms = game.terms
+        icm = self._form.table.keys.icm
+        # The last two rules show in the tree, so a table that they leave alone keeps its digest.
+        seating = terms.rules[:-2]
+        described: list[object] = [
+            ["seated", game.tree.digest, seating, game.cards.board, game.cards.ranges.tolist()],
+            [terms.chip, terms.rake, terms.rake and str(terms.rake_cap), icm and icm.model_dump()],
+            game.bets_later and game.buckets.identity,
+        ]
+        if opening := self._form.table.notation.opening:
+            described.append(opening)
+        elif (to_call := game.tree.root.state.faced) > max(terms.rules.blinds):
+            described.append(to_call)
+        return hashlib.sha256(json.dumps(described).encode()).hexdigest()
+
+
+class _FirstStreet(Estimator):
+    def __init__(self, game: LaneGame, traits: Traits) -> None:
+        self._game = game
+        self._traits = traits
+
+    @property
+    def whole_game(self) -> bool:
+        return not self._game.bets_later
+
+    @property
+    def usual_target(self) -> float:
+        if self._traits.pot:
+            return (0.003 if self.whole_game else 0.01) * self._traits.pot
+        return (0.001 if self.whole_game else 0.02) * self._game.terms.big_blind_worth
+
+    def estimate(self, strategy: Floats, locks: Locks | None, deals: int, seed: int) -> Evaluation:
+        game = self._game
+        average = game.cell_map.to_slots(strategy)
+        return estimate_gains(game, average, game.marks_of(locks), deals, seed, ThreadPool(cores()))

@@ -1,1 +1,0 @@
-"""Seated spots: before the flop, or with more than two seats."""

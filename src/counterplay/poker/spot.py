@@ -1,0 +1,117 @@
+"""A game that is made from the keys of a spot file."""
+
+import warnings
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from counterplay.errors import CounterplayError, CounterplayWarning
+from counterplay.model.form import Form
+from counterplay.model.game import Game, as_whole
+from counterplay.model.rows import PartialProfile
+from counterplay.model.storage import State
+from counterplay.poker.cards.notation import name_cards
+from counterplay.poker.exact.quick_form import QuickForm, Recipe
+from counterplay.poker.exact.spot_form import SpotForm
+from counterplay.poker.poker_form import PokerForm
+from counterplay.poker.table.key_values import catching_remarks
+from counterplay.poker.table.poker_table import PokerTable
+
+
+class Spot(Game):
+    """No-limit hold'em for two to nine seats, from any street."""
+
+    _form: PokerForm
+
+    def __init__(self, form: PokerForm) -> None:
+        self.spec = form.table.spec
+        self.cards = form.table.cards
+        self.ranges = form.table.ranges
+        super().__init__(form.name, form, form.traits, len(form.table.names))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Spot, (self._form,)
+
+    @property
+    def form(self) -> PokerForm:
+        return self._form
+
+    def _in_form(self, form: Form) -> "Spot":
+        assert isinstance(form, PokerForm)
+        return self if form is self._form else Spot(form)
+
+    def _unmerged(self) -> Game:
+        return self._without_merging
+
+    @cached_property
+    def _without_merging(self) -> Game:
+        return self._in_form(self._form.unmerged)
+
+    def _as_it_stands(self, max_histories: int | None) -> Game:
+        """A quick result's game is the whole spot, wherever a user passes it on."""
+        return Game._as_it_stands(self._as_whole(), max_histories)
+
+    def _for_rows(self, profile: PartialProfile) -> Game:
+        return self._in_form(self._form.for_rows(profile))
+
+    def _as_whole(self) -> Game:
+        return self._in_form(self._form.full)
+
+    def _as_stored(self, form: str, arrays: State) -> Game:
+        return _quick(self, Recipe.stored_in(arrays)) if "draw" in arrays else self._as_whole()
+
+    @cached_property
+    def _usual_quick(self) -> "Spot":
+        return _quick(self, Recipe())
+
+    def check_line(self, line: str) -> None:
+        """Refuse a line that the tree lacks. In it, `*` stands for any card."""
+        self._form.table.check_line(line)
+
+    def facts(self) -> dict[str, object]:
+        """Give the seats, their hands, the size of the betting and the equities."""
+        return self._form.summary()
+
+    def lines(self) -> list[str]:
+        """Every line as far as real hands play it, with the cards left out."""
+        return list(self._form.all_lines())
+
+
+def new_spot(spec: Mapping[str, Any], name: str | None = None) -> Spot:
+    """Make a spot in the form that suits its table."""
+    table = PokerTable(spec)
+    form: PokerForm
+    if table.is_heads_up_spot:
+        form = SpotForm(name or f"spot({name_cards(table.cards)})", table)
+    else:
+        # Imported here, so that a heads-up spot does not wait for the lanes to load.
+        from counterplay.poker.sampled.seated_form import SeatedForm
+
+        form = SeatedForm(name or f"spot({' '.join(table.names)})", table)
+    for remark in table.remarks():
+        warnings.warn(remark, CounterplayWarning, stacklevel=3)
+    return Spot(form)
+
+
+def spot_again(spec: Mapping[str, Any], name: str | None = None) -> Spot:
+    """Make a spot whose warnings have been given before."""
+    with catching_remarks():
+        return new_spot(spec, name)
+
+
+def as_quick(game: Game) -> Spot:
+    """Give a flop spot in the form in which a few run-outs stand for all."""
+    return game._usual_quick if isinstance(game, Spot) else _quick(game, Recipe())
+
+
+def _quick(game: Game, recipe: Recipe) -> Spot:
+    form = as_whole(game).form if isinstance(game, Spot) else None
+    if not isinstance(form, SpotForm):
+        raise CounterplayError(
+            f"--quick is for heads-up hold'em spots on the flop, and {game.name} is not one."
+        )
+    if not form.can_be_quick:
+        raise CounterplayError(
+            f"--quick is for decisions on the flop, and {game.name} has none. Solve it without."
+        )
+    return Spot(QuickForm(form, recipe))

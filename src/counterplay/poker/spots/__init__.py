@@ -1,1 +1,0 @@
-"""A hold'em spot: a public form whose boards and hands are real cards."""

@@ -1,0 +1,1 @@
+"""What is played: seats, stacks, rules, menus, the tree of bets, and payouts."""

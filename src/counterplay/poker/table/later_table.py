@@ -1,0 +1,151 @@
+"""Carry a table's menus and terms over to a spot that starts on a later street."""
+
+import math
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from counterplay.poker.table.hand_line import HandLine
+from counterplay.poker.table.hand_state import FLOP, NOBODY, BettingRules, HandState, seats_in_hand
+from counterplay.poker.table.key_types import STREETS
+from counterplay.poker.table.key_values import lowered
+from counterplay.poker.table.menus import MenuKeys, Menus, aggressor_after, is_raise
+from counterplay.poker.table.poker_table import PokerTable
+from counterplay.poker.table.sizes import NUMBER
+from counterplay.poker.table.table_keys import TableKeys
+
+_OF_EARLIER_STREETS = {"add", "remove", "aggressor", "raised"}
+
+
+class TableNow(NamedTuple):
+    """A hand at the start of a later street: at the table itself, or a real one that is like it."""
+
+    line: HandLine
+    names: tuple[str, ...]
+    chip: Fraction  # of the line's rules, in the new spot's amounts
+    scale: Fraction = Fraction(1)  # the new spot's amounts in one of the table's
+
+    @property
+    def rules(self) -> BettingRules:
+        """Those of the hand."""
+        return self.line.rules
+
+    @property
+    def state(self) -> HandState:
+        """Where its betting stands."""
+        return self.line.state
+
+    @property
+    def seats(self) -> list[int]:
+        """Those who are left, in their order of action."""
+        first = self.rules.later_first_seat
+        return sorted(seats_in_hand(self.state), key=lambda seat: (seat - first) % len(self.names))
+
+    @property
+    def left(self) -> list[str]:
+        """Their names."""
+        return [self.names[seat] for seat in self.seats]
+
+    def behind(self, seat: int) -> float:
+        """Give a seat's stack."""
+        return float((self.rules.stacks[seat] - self.state.put_in[seat]) * self.chip)
+
+
+def street_keys(table: PokerTable, now: TableNow, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Give all keys of the new spot but its board and ranges. `changes` replace some of them."""
+    amounts = {
+        "pot": float((now.rules.pot + sum(now.state.put_in)) * now.chip),
+        "stack": list(map(now.behind, now.seats)),
+    }
+    given = {**table.spec, **changes}
+    menus = {
+        key: _menus_for(given[key], table, now)
+        for key in (*STREETS, "after_raise")
+        if given.get(key) is not None
+    }
+    spec = amounts | _terms(now, table.keys, table.spec) | {**changes, **menus}
+    spec |= _past(table, now, menus)
+    over = STREETS[: now.state.street - FLOP]
+    return {key: value for key, value in spec.items() if key not in over and value is not None}
+
+
+def _past(table: PokerTable, now: TableNow, menus: Mapping[str, Any]) -> dict[str, Any]:
+    """Give what the earlier streets mean for those of the menus to come that ask."""
+    moves = list(zip(now.line.states, now.line.actions, strict=False))
+    aggressor = NOBODY
+    for state, action in moves:
+        aggressor = aggressor_after(now.rules, state, action, aggressor)
+    street = lowered(menus.get(STREETS[now.state.street - FLOP]))
+    keys: dict[str, Any] = {}
+    if aggressor != NOBODY and any("donk" in lowered(own) for own in (street, *street.values())):
+        keys["aggressor"] = now.names[aggressor]
+    if "after_raise" in menus and (table.keys.raised or any(is_raise(*move) for move in moves)):
+        keys["raised"] = True
+    return keys
+
+
+def _terms(now: TableNow, keys: TableKeys, old: Mapping[str, Any]) -> dict[str, Any]:
+    """Give the keys that shape sizes and payouts, as they must be from this street on."""
+    carried = {*MenuKeys.model_fields, "rake", "rake_cap"} - _OF_EARLIER_STREETS
+    terms = {key: value for key, value in old.items() if key in carried}
+    terms["chip"] = float(now.chip)
+    if big_blind := now.rules.big_blind * now.chip:
+        terms["min_bet"] = float(max((keys.min_bet or 0) * now.scale, big_blind))
+    if keys.rake_cap is not None and now.scale != 1:
+        terms["rake_cap"] = float(keys.rake_cap * now.scale)
+    if keys.all_in_threshold is not None:
+        terms["all_in_threshold"] = _threshold_from_here(now, keys)
+        terms["threshold_counts_pot"] = False
+    if keys.icm is not None:
+        folded = [seat for seat in range(len(now.names)) if seat not in now.seats]
+        others = [stack * float(now.scale) for stack in keys.icm.others]
+        terms["icm"] = {"prizes": keys.icm.prizes, "others": [*others, *map(now.behind, folded)]}
+    if len(now.seats) > 2:
+        terms["buckets"] = keys.buckets
+    return terms
+
+
+def _threshold_from_here(now: TableNow, keys: TableKeys) -> str:
+    """Give the share of the remaining stack at which a bet becomes an all-in, as it did before."""
+    assert keys.all_in_threshold is not None
+    earlier = now.state.earlier
+    behind = sorted(now.rules.stacks[seat] - earlier for seat in now.seats)[-2]
+    counted = earlier + Fraction(now.rules.pot) / 2 * keys.threshold_counts_pot
+    share = max((keys.all_in_threshold * (counted + behind) - counted) / behind, Fraction())
+    return f"{math.ceil(share * 10**11) / 10**9:.9f}%"
+
+
+def _menus_for(menu: Any, table: PokerTable, now: TableNow) -> Any:
+    """Leave out the seats that have folded, and convert sizes to the new spot's amounts."""
+    if isinstance(menu, Mapping):
+        gone = {*table.names, *now.names} - set(now.left)
+        return {key: _menus_for(own, table, now) for key, own in menu.items() if key not in gone}
+    if isinstance(menu, list):
+        return [_menus_for(own, table, now) for own in menu]
+    if not isinstance(menu, str) or not now.rules.big_blind:
+        return menu
+    units = {"bb": now.rules.big_blind * now.chip, "c": now.scale}
+    return re.sub(
+        rf"(?i)({NUMBER})\s*(bb|c)" if now.scale != 1 else rf"(?i)({NUMBER})\s*(bb)",
+        lambda size: f"{float(size[1]) * float(units[size[2].lower()]):f}c",
+        menu,
+    )
+
+
+def edits_left(table: PokerTable, line: HandLine) -> dict[str, list[str]]:
+    """Give `add` and `remove` for a spot that starts at the end of a table's line."""
+    menus = Menus(table.keys, table.seats, table.menus.sizing)
+    past = menus.past_of(line)
+    menus.follow_edits(line.state, past)
+
+    def in_amounts(word: str) -> str:
+        if not word.endswith("bb"):
+            return word
+        return f"{word[0]}{float(word[1:-2]) * (table.big_blind or 0):f}"
+
+    left: dict[str, list[str]] = {}
+    for edit in past.edits:
+        if edit in menus.edits.used:
+            left.setdefault(edit.key, []).append(" ".join(map(in_amounts, edit.line[past.depth :])))
+    return left

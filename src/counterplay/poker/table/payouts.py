@@ -1,0 +1,195 @@
+"""What the end of a hand is worth to a seat: chips less the rake, or their equity in a tournament.
+
+Side pots and ICM cost far more than a step of a walk. But a payoff depends only on the
+ending and on the order of the hands, so each is worked out once, and then found in a memo.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from counterplay.jit.kernels import Floats, Integers, Record, Records, inline, kernel, record
+from counterplay.jit.random import scramble
+from counterplay.poker.table.hand_state import MOST_SEATS, PREFLOP, BettingRules, HandState
+from counterplay.poker.table.icm import IcmModel, icm_model, table_equity
+from counterplay.poker.table.key_values import SpotKeyError
+from counterplay.poker.table.side_pots import paid_by, share_out, uncalled_bet
+from counterplay.poker.table.stored_states import read_state, store_state, with_nine_seats
+
+if TYPE_CHECKING:
+    from counterplay.poker.table.table_keys import Tournament
+
+# Among n different strengths of the others, a hand has one of 2n + 1 *standings*: below the
+# weakest, equal to it, between that and the next, and so on.
+_MEMO = record(key=np.uint64, by_standing=(np.float32, 2 * MOST_SEATS))
+Payoffs = Record  # _MEMO
+_MEMO_BITS = 16
+_MEMO_BITS_WITH_ICM = 18
+
+
+class Payouts(NamedTuple):
+    """One thread's means to settle hands. Payoffs are counted from `usual`, in units of `unit`."""
+
+    rules: BettingRules
+    endings: Records  # STORED_STATE
+    rake: float
+    rake_cap: float  # in chips
+    icm: IcmModel  # with no times, if chips count as they are
+    usual: Floats  # [seats]
+    unit: float
+    memo: Records  # _MEMO
+    strengths: Integers  # [seats] room
+    chips: Floats  # [seats] room
+    ahead: Floats  # [seats] room
+
+
+class PayTerms:
+    """The rake and the prizes of a table.
+
+    Walks add up in 32 bits, so their payoffs are small numbers: what a seat gets over its `usual`,
+    in units of the first pot's worth.
+    """
+
+    def __init__(
+        self,
+        rules: BettingRules,
+        chip: float = 1.0,
+        rake: float = 0.0,
+        rake_cap: float | None = None,
+        tournament: "Tournament | None" = None,
+    ) -> None:
+        self.rules = rules
+        self.chip = chip
+        self.rake = 0.0 if rake_cap == 0 else rake
+        self.rake_cap = np.inf if rake_cap is None else rake_cap / chip
+        self.in_prizes = tournament is not None
+        seats = len(rules.stacks)
+        pot = rules.first_pot
+        self.icm = IcmModel(0.0, 0.0, np.zeros(0), np.zeros((0, 0)), np.zeros(0))
+        self.usual = np.zeros(seats)
+        self.pot_worth = pot * chip  # in payoff units
+        if tournament is not None:
+            others = [stack / chip for stack in tournament.others]
+            self.icm = icm_model(
+                tournament.prizes, others, sum(rules.stacks) + rules.pot, seats, True
+            )
+            self._price_the_pot(np.subtract(rules.stacks, rules.blinds), pot)
+
+    @property
+    def big_blind_worth(self) -> float:
+        """A big blind in payoff units, at the rate of the first pot."""
+        return self.pot_worth * self.rules.big_blind / self.rules.first_pot
+
+    def _price_the_pot(self, behind: Integers, pot: float) -> None:
+        """The pot is worth what a seat gains by it, in the mean, over another seat's winning it."""
+        seats = len(behind)
+        tables = behind + pot * np.eye(seats)
+        worth = np.array([[self._equity(table, seat) for seat in range(seats)] for table in tables])
+        self.usual = worth.mean(axis=0)
+        self.pot_worth = float((np.diag(worth) - self.usual).sum() / (seats - 1))
+        if not self.pot_worth > 1e-6 * self.usual.max():
+            raise SpotKeyError(
+                ("icm", "prizes"), "With these prizes, winning the pot is worth nothing."
+            )
+
+    def _equity(self, stacks: Floats, seat: int) -> float:
+        return _prize(with_nine_seats(self.rules), self.icm, stacks, seat, np.empty(MOST_SEATS))
+
+    def payouts(self, endings: Records) -> Payouts:
+        """Prepare the payouts of some endings, with an empty memo."""
+        return Payouts(
+            with_nine_seats(self.rules),
+            endings,
+            float(self.rake),
+            float(self.rake_cap),
+            self.icm,
+            self.usual,
+            self.pot_worth if self.in_prizes else self.pot_worth / self.chip,
+            np.zeros(1 << (_MEMO_BITS_WITH_ICM if self.in_prizes else _MEMO_BITS), _MEMO),
+            np.zeros(MOST_SEATS, np.int64),
+            np.zeros(MOST_SEATS),
+            np.zeros(MOST_SEATS),
+        )
+
+    def before_the_rake(self, state: HandState, seat: int) -> float:
+        """Give a seat's payoff, in the game's own units, once all but one have folded."""
+        payouts = self.payouts(store_state(state))._replace(rake=0.0)
+        return float(settle(payouts, 0, seat) * self.pot_worth + self.usual[seat])
+
+    def winnings(self, state: HandState, strengths: Sequence[int], seat: int) -> float:
+        """Give what a seat has won in a hand. An even share of a spot's pot counts as its own."""
+        payouts = self.payouts(store_state(state))
+        payouts.strengths[: len(strengths)] = strengths
+        in_spot = self.rules.first_street != PREFLOP and not self.in_prizes
+        own = self.rules.pot * self.chip / len(strengths) if in_spot else 0
+        return float(settle(payouts, 0, seat) * self.pot_worth - own)
+
+
+@inline
+def payoffs_at(payouts: Payouts, ending: int, seat: int, standings: int, order: int) -> Payoffs:
+    """Give a seat's payoff for each standing. `order` has three bits for each other seat's hand."""
+    key = np.uint64((ending * MOST_SEATS + seat) << 3 * MOST_SEATS | order) + np.uint64(1)
+    payoffs = payouts.memo[scramble(key) & np.uint64(len(payouts.memo) - 1)]
+    if payoffs.key != key:
+        payoffs.key = key
+        for other in range(MOST_SEATS):
+            payouts.strengths[other] = 2 * (order >> 3 * other & 7) + 1
+        for standing in range(standings):
+            payouts.strengths[seat] = standing
+            payoffs.by_standing[standing] = settle(payouts, ending, seat)
+    return payoffs
+
+
+@kernel
+def settle(payouts: Payouts, ending: int, seat: int) -> float:
+    """Give a seat's payoff at an ending, if the hands have these `strengths`."""
+    rules = payouts.rules
+    state = read_state(rules, payouts.endings[ending])
+    chips = payouts.chips
+    for each in range(MOST_SEATS):
+        chips[each] = 0
+    share_out(rules, state, payouts.strengths, chips)
+    if payouts.rake and state.street != PREFLOP:
+        _take_rake(payouts, state)
+    if not len(payouts.icm.times):
+        return (chips[seat] - paid_by(rules, state, seat)) / payouts.unit
+
+    for each in range(MOST_SEATS):
+        chips[each] += rules.stacks[each] - state.put_in[each]
+    prize = _prize(rules, payouts.icm, chips, seat, payouts.ahead)
+    return (prize - payouts.usual[seat]) / payouts.unit
+
+
+@inline
+def _take_rake(payouts: Payouts, state: HandState) -> None:
+    """Take the same share of every pot, and nothing of a bet that was not called."""
+    pot = 0.0
+    for seat in range(MOST_SEATS):
+        pot += payouts.chips[seat] - uncalled_bet(payouts.rules, state, seat)
+    share = min(payouts.rake, payouts.rake_cap / pot)
+    for seat in range(MOST_SEATS):
+        won = payouts.chips[seat] - uncalled_bet(payouts.rules, state, seat)
+        payouts.chips[seat] -= share * won
+
+
+@kernel
+def _prize(rules: BettingRules, icm: IcmModel, stacks: Floats, seat: int, ahead: Floats) -> float:
+    """Of those who bust at once, who began with more places higher, and equal ones share."""
+    if stacks[seat] > 0:
+        return table_equity(icm, stacks, seat, ahead)
+    below = 0
+    level = 0
+    for other in range(len(icm.last_places)):
+        if stacks[other] <= 0:
+            below += _began_with(rules, other) < _began_with(rules, seat)
+            level += _began_with(rules, other) == _began_with(rules, seat)
+    prizes = 0.0
+    for place in range(below, below + level):
+        prizes += icm.last_places[place]
+    return prizes / level
+
+
+@inline
+def _began_with(rules: BettingRules, seat: int) -> int:
+    return rules.stacks[seat] + rules.antes[seat] + rules.dead_antes[seat]
