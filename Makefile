@@ -20,8 +20,8 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 interface: .venv/.installed-dev
-	PYTHONPATH=tests/support $(BIN)/python tests/project/test_interface.py
 	$(BIN)/python scripts/api_reference.py
+	PYTHONPATH=tests/support $(BIN)/python tests/project/test_interface.py
 
 wheel:
 	$(PYTHON) scripts/check_installs.py

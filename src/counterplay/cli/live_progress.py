@@ -95,7 +95,7 @@ def _gap_line(run: "Run", last: "Measurement | None") -> str:
     if not form.has_target:
         return f"  {'exploitability':23}out of reach"
     title = "exploitability"
-    gap = last and last.exploitability
+    gap = last.exploitability if last else None
     if last and last.first_street_gain:
         title = "first-street gain"
         gap = last.first_street_gain[1]

@@ -60,7 +60,7 @@ def _lines(value: object) -> list[tuple[str, ...]]:
     return [split_actions(as_text(text)) for text in texts]
 
 
-Amount = Annotated[Fraction | None, read_by(as_amount)]
+AmountKey = Annotated[Fraction | None, read_by(as_amount)]
 Share = Annotated[Fraction | None, read_by(as_share)]
 Bets = Annotated[list[SpotSize] | None, read_by(partial(as_sizes, raising=False))]
 Raises = Annotated[list[SpotSize] | None, read_by(partial(as_sizes, raising=True))]

@@ -16,7 +16,14 @@ from counterplay.poker.table.hand_state import (
     own_bet,
     raise_bounds,
 )
-from counterplay.poker.table.key_types import AllInWithin, Cap, Geometric, Share, SpotSize
+from counterplay.poker.table.key_types import (
+    AllInWithin,
+    AmountKey,
+    Cap,
+    Geometric,
+    Share,
+    SpotSize,
+)
 from counterplay.poker.table.key_values import (
     KeyTable,
     SpotKeyError,
@@ -42,7 +49,7 @@ class SizingKeys(KeyTable):
     """The keys that say how sizes become bets."""
 
     chip: Annotated[Fraction | None, read_by(partial(as_amount, positive=True))] = None
-    min_bet: Amount = None
+    min_bet: AmountKey = None
     cap: Cap = None
     add_all_in: Share = None
     force_all_in: Share = None

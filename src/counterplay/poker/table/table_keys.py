@@ -15,7 +15,7 @@ from counterplay.jit.kernels import Floats
 from counterplay.poker.cards.notation import HANDS, HOLDS, name_cards, parse_cards
 from counterplay.poker.cards.ranges import read_range
 from counterplay.poker.table.hand_state import MOST_SEATS, POSITIONS
-from counterplay.poker.table.key_types import STREETS, Amount
+from counterplay.poker.table.key_types import STREETS, AmountKey
 from counterplay.poker.table.key_values import (
     KeyTable,
     SpotKeyError,
@@ -99,7 +99,7 @@ class TableKeys(MenuKeys):
     buckets: Annotated[int, count_from(1, 240)] = 48
     merge_suits: Annotated[bool, read_by(as_flag)] = True
     rake: Annotated[Fraction | None, read_by(partial(as_share, most=1))] = None
-    rake_cap: Amount = None
+    rake_cap: AmountKey = None
     icm: Tournament | None = None
 
     @model_validator(mode="after")
@@ -113,8 +113,8 @@ class PreflopKeys(TableKeys, PreflopMenuKeys):
     """The keys of a spot that starts before the flop."""
 
     blinds: Annotated[list[Fraction], read_by(_blinds)]
-    ante: Amount = None
-    big_blind_ante: Amount = None
+    ante: AmountKey = None
+    big_blind_ante: AmountKey = None
 
     @model_validator(mode="after")
     def _has_one_kind_of_betting(self) -> "PreflopKeys":
