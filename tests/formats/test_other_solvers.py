@@ -120,10 +120,10 @@ def test_texassolver_sizes(load, text, line, expected):
     ("text", "words"),
     [
         (
-            pio(more="#ICM.Enabled#True\n#ICM.HeadsUpPayouts#50\\n30\\n20"),
+            pio(more="#ICM.Enabled#True\n#ICM.Payouts#50\\n30\\n20"),
             "line 10: ICM.Enabled: .*Stacks",
         ),
-        (pio(more="#ICM.Enabled#True"), "ICM.HeadsUpPayouts"),
+        (pio(more="#ICM.Enabled#True"), "ICM.Payouts"),
         (pio(raises="2,5x"), "decimal comma"),
         (pio(bet="33,5"), "decimal comma"),
         (COMMANDS.replace("0 0 100", "5 10 0"), "line 5: set_pot"),

@@ -181,12 +181,12 @@ class _Configuration:
         line = self._left.get("icm.enabled", (0,))[0]
         enabled = self._take("ICM.Enabled", _flag)
         self._take("ICM.ICMFormat", str)
-        self._put("ICM.HeadsUpPayouts", ("icm", "prizes"), _numbers, enabled)
+        self._put("ICM.Payouts", ("icm", "prizes"), _numbers, enabled)
         self._take("ICM.Stacks", self._tournament_stacks if enabled else str)
         if enabled and self.found.spec.get("icm", {}).keys() != {"prizes", "others"}:
             with self.found.at(line, "ICM.Enabled"):
                 raise CounterplayError(
-                    "It needs ICM.HeadsUpPayouts, and every player's chips in ICM.Stacks."
+                    "It needs ICM.Payouts, and every player's chips in ICM.Stacks."
                 )
 
     def _tournament_stacks(self, value: str) -> None:
