@@ -13,7 +13,7 @@ from table_oracles import harville
 import counterplay as cp
 from counterplay.poker.cards.notation import HAND_NAMES
 from counterplay.poker.cards.ranges import read_range
-from counterplay.poker.exact import heads_up_payouts as payouts
+from counterplay.poker.exact.heads_up import payouts
 from counterplay.poker.table.icm import heads_up_equity, icm_model, table_equity
 
 from helpers import DATA, loaded, refused, run_json

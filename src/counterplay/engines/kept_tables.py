@@ -45,7 +45,7 @@ def stages_to_keep(task: Task[Form]) -> int | None:
     keep = task.settings.keep
     if not isinstance(form := task.form, SpotForm):
         raise CounterplayError(
-            f"--keep is for heads-up spots after the flop, and {task.game.name} is not one."
+            f"--keep is for spots that are exact or quick, and {task.game.name} is not one."
         )
     if form.approximation and keep == "turn":
         raise CounterplayError("A quick run has no turns to keep. It solves them when asked.")

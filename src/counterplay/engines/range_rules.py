@@ -46,7 +46,7 @@ class RangeRuleTraversal(RangeTraversal):
         uniform = padding.pack(self.tree.infosets.uniform())
         self.tables = self.tables._replace(guide=uniform, raw=padding.new_table())
         self._states = np.zeros((self._rule.state, padding.size))
-        self._groups = [self._decisions_of(player) for player in (0, 1)]
+        self._groups = [self._decisions_of(player) for player in range(self.tree.players)]
         address_of_rule(self._rule)  # compile now, so that it counts as set-up
 
     def _start(self, threads: int) -> None:
@@ -56,7 +56,7 @@ class RangeRuleTraversal(RangeTraversal):
     def _decisions_of(self, player: int) -> Records:
         """Those with a choice. A decision's hands lie side by side."""
         parts = []
-        blocks = range(player, self.tree.chance.sizes.size, 2)
+        blocks = range(player, self.tree.chance.sizes.size, self.tree.players)
         for board, (_, hands, rows) in zip(
             self.padding.boards, self.tree.infosets.blocks(blocks), strict=True
         ):
@@ -83,7 +83,7 @@ class RangeRuleTraversal(RangeTraversal):
         for turn, job in enumerate(jobs.reshape(-1, 1)):
             self.walker.run(self.tables, job, self._earned)
             t = self.iterations + turn // self._passes.each + 1.0
-            for player in (0, 1):
+            for player in range(self.tree.players):
                 if job["players"][0] >> player & 1:
                     parts = np.array_split(self._groups[player], self._pool.size)
                     self._pool.run([partial(self._apply, part, t) for part in parts])

@@ -69,6 +69,8 @@ class RangeTraversal(FullTraversal):
     def build(cls, task: Task[PublicForm]) -> "RangeTraversal":
         if task.settings.precision == 16 and task.settings.track_regret:
             raise CounterplayError("Regret cannot be tracked in 16 bits.")
+        if task.settings.track_regret and task.game.players > 2:
+            raise CounterplayError("Regret cannot be tracked in a spot with three seats.")
         return cls(task, task.locks(task.form.infosets))
 
     @classmethod
@@ -78,7 +80,7 @@ class RangeTraversal(FullTraversal):
         table = tree.table_bytes(dtype)
         tables = tables_needed(task) * table * cell_type(task).itemsize // dtype.itemsize
         beside = (bool(task.lock) + 12 * task.settings.track_regret) * table
-        kinds_of_matrix = (tree.shorter_betting is not None) + tree.chance.drawn
+        kinds_of_matrix = (tree.shorter_betting is not None) + tree.chance.corrects
         matrices = kinds_of_matrix * matrix_cells(tree.chance) * dtype.itemsize
         return Memory(tables, tables + beside + matrices + tree.scratch_bytes(dtype))
 
@@ -102,12 +104,12 @@ class RangeTraversal(FullTraversal):
             padding.new_table() if settings.track_regret else np.zeros(0, dtype) for _ in range(2)
         )
         self.tables = RangeTables(guide, regrets, sums, raw, faced, padding.marks(locks))
-        self._earned = np.zeros(2)
+        self._earned = np.zeros(tree.players)
         self.most_iterations = MOST_ITERATIONS if regrets.dtype == HALF else None
 
         self._shorter = task.form.whole.shorter_betting
         self._unit = UNIT * 2.0 ** min(max(math.frexp(tree.payoff_range)[1], -40), 40)  # of regrets
-        self._passes = Passes(settings, self._unit)
+        self._passes = Passes(settings, self._unit, tree.players)
         self._unfinished: Integers | None = None  # the clock of an iteration that was cut short
         self._surveyor: Walker | None = None
         self._start(settings.threads)
@@ -338,7 +340,7 @@ class RangeTraversal(FullTraversal):
             if shape != (self.tree.infosets.size,) or table.dtype not in (HALF, "f4", "f8"):
                 raise CounterplayError(f"its table {name!r} does not fit the game")
             self._fill(name, table)
-        self._earned[:] = stored(state, "earned", (2,))
+        self._earned[:] = stored(state, "earned", self._earned.shape)
 
     def state(self) -> Arrays:
         return self._state_of(self.stored)

@@ -42,6 +42,14 @@ def _bit_length(_typing: Context, _word: NumbaType) -> Any:
     return types.int64(types.int64), emit
 
 
+@intrinsic
+def _lowest_bit(_typing: Context, _word: NumbaType) -> Any:
+    def emit(_context: Context, builder: Builder, _signature: Signature, values: Values) -> Any:
+        return builder.cttz(values[0], cgutils.false_bit)
+
+    return types.int64(types.int64), emit
+
+
 def _emit_prefetch(builder: Builder, address: NumbaType, level: int) -> None:
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
@@ -72,3 +80,4 @@ prefetch: Callable[[Any, Any], None] = _prefetch  # array[index], harmlessly eve
 swap_float_mode: Callable[[int], int] = _swap_float_mode  # returns this thread's mode before
 count_bits: Callable[[Any], int] = _count_bits
 bit_length: Callable[[Any], int] = _bit_length
+lowest_bit: Callable[[Any], int] = _lowest_bit  # its place

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, NoReturn, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn, Protocol
 
 import numpy as np
 
@@ -127,7 +127,7 @@ class Reader:
 class Form(ABC):
     """A form needs a `kind`, an `evaluator`, and `whole` or else `facts`. The rest has defaults."""
 
-    kind: ClassVar[str]  # the registry finds engines by it
+    kind: str  # the registry finds engines by it
     name: str  # of the game
     why = "It was given in this form."  # and not in another
     notes: tuple[str, ...] = ()  # for every result

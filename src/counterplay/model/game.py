@@ -81,6 +81,9 @@ class Game:
     def _as_whole(self) -> "Game":
         return self
 
+    def _as_sampled(self) -> "Game":
+        return self
+
     def _unmerged(self) -> "Game":
         return self
 
@@ -113,6 +116,11 @@ def for_rows(game: Game, profile: "PartialProfile") -> Game:
 def as_whole(game: Game) -> Game:
     """Give `game` in a form with exact answers, if it has one too costly to be its usual."""
     return game._as_whole()
+
+
+def as_sampled(game: Game) -> Game:
+    """Give `game` in the form that samplers take, if that is not its usual one."""
+    return game._as_sampled()
 
 
 def unmerged(game: Game) -> Game:

@@ -107,12 +107,6 @@ def _with_a_start(solution: PokerSolution, line: HandLine, changes: dict[str, An
 def _on_a_new_street(solution: PokerSolution, line: HandLine, changes: dict[str, Any]) -> LaterSpot:
     table = solution.table
     now = TableNow(line, table.names, table.chip)
-    for seat in now.seats:
-        if not now.behind(seat):
-            raise CounterplayError(
-                f"After {line.text}, {table.names[seat]} is all in. A spot cannot start with "
-                "side pots."
-            )
     here = solution.ranges(line)
     if here.status != "solved":
         message = f"The line {line.text} is {here.status}, so its ranges are only a supposition."

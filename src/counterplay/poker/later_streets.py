@@ -31,7 +31,6 @@ from counterplay.poker.table.hand_line import HandLine
 _SOLVES_KEPT = 8
 TARGET = "0.1%"  # of the pot there, for any part of a spot that is solved again
 Solve = Callable[[Game, Layers, str], Reader]  # a game under some locks, to a target
-_UNSEEN = 48  # the cards beside two hands
 
 
 class LaterLine(NamedTuple):
@@ -117,11 +116,12 @@ class LaterStreets(ExactSolution):
         """Count a position's odds from the start of the spot, and not from its own solve's."""
         board = list(found.ranges[0].board)
         first = len(self.table.cards)
-        orders = math.perm(_UNSEEN - first, len(board) - first)
+        unseen = 52 - 2 * len(self.table.names)  # the cards beside the hands
+        orders = math.perm(unseen - first, len(board) - first)
         card_odds = share_left(self.table.ranges, board[first:]) / orders
         known = len(before.ranges[0].board)
         arriving = np.array([own.weights() for own in before.ranges])
-        of_the_card = share_left(arriving, [board[known]]) / (_UNSEEN - known)
+        of_the_card = share_left(arriving, [board[known]]) / (unseen - known)
         at_street = before.probability * before.card_odds * of_the_card
         probability = at_street * found.probability * found.card_odds / (card_odds or 1)
         status = found.status if at_street else "unreached"

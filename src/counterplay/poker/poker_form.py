@@ -25,7 +25,6 @@ class PokerForm(Form):
 
     table: "PokerTable"
     is_sampled: ClassVar[bool]  # so that its values come by random deals, and take a moment
-    can_be_quick = False
 
     @abstractmethod
     def reader(self, infosets: Infosets, strategy: CellTable) -> "PokerSolution":
@@ -59,6 +58,12 @@ class PokerForm(Form):
             f"Hands are played with strategies for two seats from before the flop, and this one is "
             f"for {self.name}. Where best responses are in reach, evaluate gives them exactly."
         )
+
+    @property
+    def can_be_quick(self) -> bool:
+        """Whether a few run-outs can stand for all: two or three seats are to act on the flop."""
+        table = self.table
+        return table.can_be_exact and len(table.cards) == 3 and not table.opening.waiting
 
     @property
     def full(self) -> "PokerForm":

@@ -5,15 +5,17 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from counterplay.errors import CounterplayError, CounterplayWarning
+from counterplay.errors import CounterplayError, CounterplayWarning, TooLargeError
 from counterplay.model.form import Form
-from counterplay.model.game import Game, as_whole
+from counterplay.model.game import Game
 from counterplay.model.rows import PartialProfile
 from counterplay.model.storage import State
 from counterplay.poker.cards.notation import name_cards
 from counterplay.poker.exact.quick_form import QuickForm, Recipe
-from counterplay.poker.exact.spot_form import SpotForm
+from counterplay.poker.exact.spot_form import OR_SAMPLE, THREE_WAY, SpotForm
 from counterplay.poker.poker_form import PokerForm
+from counterplay.poker.reading.lock_rows import lines_of
+from counterplay.poker.table.key_types import STREETS
 from counterplay.poker.table.key_values import catching_remarks
 from counterplay.poker.table.poker_table import PokerTable
 
@@ -52,13 +54,39 @@ class Spot(Game):
         return Game._as_it_stands(self._as_whole(), max_histories)
 
     def _for_rows(self, profile: PartialProfile) -> Game:
+        """Rows that name a street in place of its card are for buckets."""
+        if self._form.kind == THREE_WAY and not self._form.approximation:
+            lines = lines_of(profile, self.players)
+            if any(set(line) & set(STREETS) for line in lines):
+                return self._as_sampled()
         return self._in_form(self._form.for_rows(profile))
 
     def _as_whole(self) -> Game:
         return self._in_form(self._form.full)
 
+    def _as_sampled(self) -> "Spot":
+        """Two seats are sampled on their public tree, and three with lanes and buckets."""
+        return self._with_lanes if self._form.kind == THREE_WAY else self
+
+    @cached_property
+    def _with_lanes(self) -> "Spot":
+        return Spot(_seated_form(self.name, self._form.table))
+
+    def _exact_form(self) -> SpotForm:
+        form = self._form.full
+        return form if isinstance(form, SpotForm) else SpotForm(self.name, form.table)
+
     def _as_stored(self, form: str, arrays: State) -> Game:
-        return _quick(self, Recipe.stored_in(arrays)) if "draw" in arrays else self._as_whole()
+        if "draw" in arrays:
+            return _quick(self, Recipe.stored_in(arrays))
+        if form == THREE_WAY and self._form.table.can_be_exact:
+            return self._in_form(self._exact_form())
+        return self._as_sampled() if form == "seated" else self._as_whole()
+
+    def _with_identity(self, identity: str) -> Game:
+        if self._form.kind == THREE_WAY and self._form.facts.identity != identity:
+            return self._as_sampled()
+        return self
 
     @cached_property
     def _usual_quick(self) -> "Spot":
@@ -78,19 +106,32 @@ class Spot(Game):
 
 
 def new_spot(spec: Mapping[str, Any], name: str | None = None) -> Spot:
-    """Make a spot in the form that suits its table."""
+    """Make a spot in the form that suits its table: exact, or else sampled."""
     table = PokerTable(spec)
     form: PokerForm
     if table.is_heads_up_spot:
         form = SpotForm(name or f"spot({name_cards(table.cards)})", table)
     else:
-        # Imported here, so that a heads-up spot does not wait for the lanes to load.
-        from counterplay.poker.sampled.seated_form import SeatedForm
-
-        form = SeatedForm(name or f"spot({' '.join(table.names)})", table)
+        form = _multiway_form(name or f"spot({' '.join(table.names)})", table)
     for remark in table.remarks():
         warnings.warn(remark, CounterplayWarning, stacklevel=3)
     return Spot(form)
+
+
+def _multiway_form(name: str, table: PokerTable) -> PokerForm:
+    if not table.can_be_exact or len(table.cards) < 4:
+        return _seated_form(name, table)
+    try:
+        return SpotForm(name, table)
+    except TooLargeError as error:  # it can still be sampled, by someone who asks for that
+        return _seated_form(name, table, f"{error}{OR_SAMPLE}")
+
+
+def _seated_form(name: str, table: PokerTable, not_by_default: str = "") -> PokerForm:
+    # Imported here, so that an exact spot does not wait for the lanes to load.
+    from counterplay.poker.sampled.seated_form import SeatedForm
+
+    return SeatedForm(name, table, not_by_default)
 
 
 def spot_again(spec: Mapping[str, Any], name: str | None = None) -> Spot:
@@ -105,13 +146,13 @@ def as_quick(game: Game) -> Spot:
 
 
 def _quick(game: Game, recipe: Recipe) -> Spot:
-    form = as_whole(game).form if isinstance(game, Spot) else None
-    if not isinstance(form, SpotForm):
+    if not isinstance(game, Spot) or not game.form.table.can_be_exact:
         raise CounterplayError(
-            f"--quick is for heads-up hold'em spots on the flop, and {game.name} is not one."
+            f"--quick is for hold'em spots of two or three seats on the flop, and {game.name} is "
+            "not one."
         )
-    if not form.can_be_quick:
+    if not game.form.can_be_quick:
         raise CounterplayError(
             f"--quick is for decisions on the flop, and {game.name} has none. Solve it without."
         )
-    return Spot(QuickForm(form, recipe))
+    return Spot(QuickForm(game._exact_form(), recipe))

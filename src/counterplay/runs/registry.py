@@ -82,8 +82,8 @@ def _only_fixes_rows(task: Task[Form]) -> bool:
 
 ENGINES = [  # the first that suits is taken
     *(
-        Offer("public", TRAVERSAL, lambda: engines.KeptTables, _holds_early_streets, device)
-        for device in ("cpu", "gpu")
+        Offer(form, TRAVERSAL, lambda: engines.KeptTables, _holds_early_streets, device)
+        for form, device in (("public", "cpu"), ("public", "gpu"), ("three-way", "cpu"))
     ),
     Offer("listed", TRAVERSAL, lambda: engines.Traversal, _only_fixes_rows),
     Offer("listed", TRAVERSAL, lambda: engines.TabularTraversal),
@@ -112,6 +112,8 @@ ENGINES = [  # the first that suits is taken
         Offer(form, LINEAR_PROGRAM, lambda: engines.LinearProgram, _can_be_walked)
         for form in ("listed", "public", "graph")
     ),
+    Offer("three-way", TRAVERSAL, lambda: engines.RangeTraversal),
+    Offer("three-way", BY_TABLE, lambda: engines.RangeRuleTraversal, _is_plain_rule),
     Offer("native", SAMPLING, lambda: engines.NativeSampler),
     Offer("bucketed", SAMPLING, lambda: engines.DeckSampler),
     Offer("bucketed", LANE_SAMPLING, lambda: engines.LaneSampler),
@@ -147,6 +149,11 @@ def engine_for(task: Task[Form]) -> type[Engine]:
     if task.settings.device != "cpu":
         raise CounterplayError(
             "A GPU solves heads-up hold'em spots after the flop, by the CFR family, on one machine."
+        )
+    if form.kind == "three-way":
+        raise CounterplayError(
+            f"{algorithm.name} cannot solve three seats so. They take the CFR family or a plain "
+            "minimiser, without a cluster, trembles or an abstraction; or es and as."
         )
     if task.scheduler is not None and (task.family != TRAVERSAL or task.settings.track_regret):
         raise CounterplayError(

@@ -19,7 +19,7 @@ from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError, UnknownNameError
 from counterplay.formats.archive import check_run_path
 from counterplay.formats.loading import GameLike, load
-from counterplay.model.game import as_whole, for_rows, unmerged
+from counterplay.model.game import as_sampled, as_whole, for_rows, unmerged
 from counterplay.model.infosets import InformationSet
 from counterplay.runs.abstractions import shared_cells
 from counterplay.runs.checkpoints import run_safely
@@ -67,21 +67,24 @@ class Solver:
         checked = Settings(**settings)
         resolve(algorithm, None)  # a misspelt name is refused before the game is listed
         loaded = load(game)
+        if quick:
+            from counterplay.poker.spot import as_quick  # its tables of cards take a moment
+
+            loaded = as_quick(loaded)
         chosen = resolve(algorithm, loaded)
         if abstraction is not None or checked.tremble:
             what = "A solve with trembles" if abstraction is None else "An abstraction"
             chosen = resolve_without_fresh(algorithm, loaded, what)
         if quick:
-            from counterplay.poker.spot import as_quick  # its tables of cards take a moment
-
-            loaded = as_quick(loaded)
             _check_quick(chosen, checked, scheduler, initial, abstraction)
-        elif not chosen.sampled:
-            loaded = as_whole(loaded)
+        else:
+            loaded = as_sampled(loaded) if chosen.sampled else as_whole(loaded)
         if initial is not None and checked.keep not in (None, "all"):
             raise CounterplayError("--keep cannot be combined with an initial strategy.")
         rows = None if lock is None else read_profile(loaded, lock)
         loaded = loaded if rows is None else for_rows(loaded, rows)
+        if not chosen.sampled and loaded.form.estimator:  # the rows were for buckets
+            chosen = resolve(algorithm, loaded)
         shared = None if abstraction is None else shared_cells(unmerged(loaded), abstraction)
         start_at = None if initial is None else initial_strategy(loaded, initial, checked.seed)
         if start_at is not None and start_at.infosets.size > loaded.form.infosets.size:

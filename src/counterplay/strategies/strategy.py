@@ -318,7 +318,7 @@ def fitted_to(game: Game, strategy: Strategy) -> Strategy:
     """Give a strategy a table for the whole of `game`, or refuse that of another game."""
     own = strategy.game
     check_whole(strategy)
-    if own.name == game.name and own.form.kind != game.form.kind:
+    if own.name == game.name and own.form.kind != game.form.kind and not own.form.estimator:
         return carried(strategy, game)
     if own is not game and not _is_for(own.form.facts.identity, game):
         raise CounterplayError(

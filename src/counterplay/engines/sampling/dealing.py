@@ -52,7 +52,7 @@ def _dealing(tree: PublicTree) -> Dealing:
     boards, _ = board_records(tree.betting, chance, 1)
     return Dealing(
         boards,
-        chance.terminals(np.dtype(np.float64), boards["width"]),
+        chance.terminals(tree.betting, np.dtype(np.float64), boards["width"]),
         first / first[-1],
         given,
         np.cumsum([0, *map(len, chance.children)]),

@@ -15,7 +15,7 @@ def with_early_showdowns(betting: Betting, chance: Chance) -> Betting | None:
     pays = betting.pays
     # One matrix holds wins less losses, which is enough only if a tie lies halfway. With ICM not.
     symmetric = np.allclose(pays[..., WIN] + pays[..., LOSE], 2 * pays[..., TIE], 1e-12, 1e-12)
-    if not (chance.shows_down_early and symmetric):
+    if not symmetric:
         return None
     nodes: list[Node] = []
     for shape, node in enumerate(betting.shapes):

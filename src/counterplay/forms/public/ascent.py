@@ -87,7 +87,7 @@ def ascend(
 
 @inline
 def _add_up(scratch: Scratch, stack: Integers, top: int, count: int, width: int) -> None:
-    """Sum the values of the opponent's actions. Their probabilities are in the values already."""
+    """Sum the values of another player's actions. Their probabilities are in the values already."""
     for hand in range(0, width, lanes_of(scratch)):
         total = load(scratch, stack[np.uint64(top)] + hand)
         for action in range(1, count):

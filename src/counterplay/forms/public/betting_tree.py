@@ -34,7 +34,9 @@ Shape = Record  # SHAPE
 # Where a child stands after its parent, and its shape.
 LINK = record(offset=np.int32, shape=np.int32)
 # What a subtree holds, up to the next deal. A row is one action, for every hand.
-NODES, TERMINALS, DEALS, ROWS, DECISIONS = 0, 1, 2, 3, 5  # the last two are one per player
+MOST_PLAYERS = 3
+NODES, TERMINALS, DEALS, ROWS = range(4)
+DECISIONS = ROWS + MOST_PLAYERS  # these two have a column for each player
 LOSE, TIE, WIN = range(3)
 
 
@@ -42,7 +44,7 @@ class Stage(NamedTuple):
     """All the betting between two deals."""
 
     start: int  # its first node
-    before: Integers  # [trees + 1, 7] the totals of the trees before each
+    before: Integers  # [trees + 1, columns] the totals of the trees before each
 
     @property
     def totals(self) -> Integers:
@@ -54,12 +56,20 @@ class Betting:
     """A betting tree with every node numbered, and equal subtrees described once."""
 
     def __init__(
-        self, name: str, root: Node, payoffs: Sequence[str | None], most_nodes: int = MOST_NODES
+        self,
+        name: str,
+        root: Node,
+        payoffs: Sequence[str | None],
+        most_nodes: int = MOST_NODES,
+        players: int = 2,
     ) -> None:
+        self.players = players
         self.shapes = list(_children_first(root))
         number = {node: index for index, node in enumerate(self.shapes)}
         self.children = [[number[child] for child in _children(node)] for node in self.shapes]
-        self.records = np.array([(*_record(node, payoffs), 0) for node in self.shapes], SHAPE)
+        self.records = np.array(
+            [(*_record(node, payoffs, players), 0) for node in self.shapes], SHAPE
+        )
         self.totals, whole = self._count()
         if whole > most_nodes:
             raise TooLargeError(
@@ -81,7 +91,7 @@ class Betting:
         while len(roots):
             if len(self.stages) == MOST_STAGES:
                 raise CounterplayError(f"{name} has more than {MOST_STAGES} deals in one play.")
-            before = np.concatenate([np.zeros((1, 7), np.int64), self.totals[roots].cumsum(axis=0)])
+            before = np.insert(self.totals[roots].cumsum(axis=0), 0, 0, axis=0)
             self.stages.append(Stage(start, before))
             end = start + int(before[-1, NODES])
             _expand(
@@ -111,15 +121,8 @@ class Betting:
         for (actor, _, count, *_), children in zip(
             self.records.tolist(), self.children, strict=True
         ):
-            own = [
-                1,
-                actor == TERMINAL,
-                actor == CHANCE,
-                count * (actor == 0),
-                count * (actor == 1),
-                actor == 0,
-                actor == 1,
-            ]
+            acts = [actor == player for player in range(MOST_PLAYERS)]
+            own = [1, actor == TERMINAL, actor == CHANCE, *(count * does for does in acts), *acts]
             below = [totals[child] for child in children] if actor >= 0 else []
             totals.append([min(sum(column), 2**40) for column in zip(own, *below, strict=True)])
             whole.append(1 + sum(whole[child] for child in children))
@@ -131,7 +134,8 @@ class Betting:
         found = []
         for stage in self.stages:
             shape = self.shape[stage.start : stage.start + stage.totals[NODES]]
-            own = [np.flatnonzero(self.records["actor"][shape] == player) for player in (0, 1)]
+            actors = self.records["actor"][shape]
+            own = [np.flatnonzero(actors == player) for player in range(self.players)]
             rows = [np.cumsum(np.append(0, self.records["count"][shape[nodes]])) for nodes in own]
             found.append(
                 [
@@ -160,19 +164,19 @@ class Betting:
 
     @cached_property
     def pays(self) -> Floats:
-        """[shapes, players, 3] for a loss, a tie and a win, if matrices hold only -1, 0 and 1."""
-        amounts = self.records["amount"][:, None, None]
+        """[shapes, players, outcomes] as in `UnevenEnd`, if matrices hold only -1, 0 and 1."""
+        if self.uneven:  # then all ends are
+            some = next(node for node in self.shapes if isinstance(node, UnevenEnd))
+            none = np.zeros(np.shape(some.pays))
+            return np.array([n.pays if isinstance(n, UnevenEnd) else none for n in self.shapes])
         contested = self.records["payoff"] > 0
-        pays = amounts * np.where(contested[:, None, None], [[-1, 0, 1]], [[1], [-1]])
-        for number, node in enumerate(self.shapes):
-            if isinstance(node, UnevenEnd):
-                pays[number] = node.pays
-        return pays
+        units = np.where(contested[:, None, None], [[-1, 0, 1]], [[1], [-1]])
+        return self.records["amount"][:, None, None] * units
 
     @cached_property
     def stakes(self) -> Floats:
         """[shapes, players] half of what the least showdown from there on is worth to win."""
-        least = (self.pays[:, :, WIN] - self.pays[:, :, LOSE]) / 2
+        least = (self.pays[:, :, -1] - self.pays[:, :, 0]) / 2
         least[self.records["payoff"] == 0] = np.inf
         for shape, children in enumerate(self.children):
             if children:
@@ -245,12 +249,14 @@ def _children_first(root: Node) -> Iterator[Node]:
             yield node
 
 
-def _record(node: Node, payoffs: Sequence[str | None]) -> tuple[int, int, int, float, float]:
+def _record(
+    node: Node, payoffs: Sequence[str | None], players: int
+) -> tuple[int, int, int, float, float]:
     if isinstance(node, Deal):
         return CHANCE, 0, 1, 0.0, 1.0
     if isinstance(node, Choice):
         if (
-            node.player not in (0, 1)
+            node.player not in range(players)
             or not node.actions
             or not all(isinstance(a, str) for a in node.actions)
         ):

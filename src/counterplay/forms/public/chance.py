@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from counterplay.forms.public.betting_tree import Betting
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.model.line_notation import Notation
 from counterplay.model.position import HandNames
 
 Cards = tuple[str, ...]  # the label of each deal so far; "" for one that shows nothing in public
-Pair = tuple[Integers, Integers]
+ByPlayer = Sequence[Integers]
 
 
 class Runout(NamedTuple):
@@ -21,9 +22,9 @@ class Runout(NamedTuple):
     stage: int
     parent: int  # -1 for the first
     label: str
-    origins: Pair  # for each player's hands, the hand on the parent board that each comes from
+    origins: ByPlayer  # for each hand, the hand on the parent board that each comes from
     copies: int = 1  # how many equivalent boards it stands for, under one parent
-    isomorphs: Pair | None = None  # each hand's first equivalent, where hands must play alike
+    isomorphs: ByPlayer | None = None  # each hand's first equivalent, where hands must play alike
 
 
 class Boards(ABC):
@@ -34,6 +35,7 @@ class Boards(ABC):
     names = HandNames()
     merged = False  # some boards stand for several
     notation = Notation()
+    players = 2
 
     @abstractmethod
     def hands(self, board: int, player: int) -> Sequence[str]:
@@ -45,7 +47,7 @@ class Boards(ABC):
 
     @cached_property
     def sizes(self) -> Integers:
-        """[boards, 2] the numbers of hands."""
+        """[boards, players] the numbers of hands."""
         return np.array([[len(own) for own in board.origins] for board in self.boards], np.int64)
 
     @cached_property
@@ -77,7 +79,9 @@ class Boards(ABC):
         board: int | None = 0
         for card in cards:
             board = None if board is None else self.children[board].get(card)
-        return None if board is None else (board, [self.hands(board, player) for player in (0, 1)])
+        if board is None:
+            return None
+        return board, [self.hands(board, player) for player in range(self.players)]
 
     def next_cards(self, cards: Cards) -> list[str]:
         """List the labels that can come after these."""
@@ -86,29 +90,40 @@ class Boards(ABC):
 
 
 class Chance(Boards):
-    """Boards with their odds and payoffs, so that values are exact."""
+    """Boards with their odds and payoffs, so that values are exact.
+
+    Matrices over pairs of hands are for two players. Three need only `terminals` and `opposition`.
+    """
 
     identity: object  # JSON that differs if chance does
     least_step = 1.0  # between two entries of one payoff matrix
     shows_down_early = False  # its terminals can price a showdown before the last board
-    drawn = False  # its boards are only a sample, which `correction` makes up for
+    drawn = False  # its boards are only a sample
+    corrects = False  # and `correction` makes up for that
 
     @abstractmethod
+    def terminals(self, betting: Betting, dtype: np.dtype[np.floating], widths: Integers) -> object:
+        """Give what the functions of `terminals.py` take first, for hands padded to `widths`."""
+
+    def work_vectors(self, span: int, lanes: int, terminals: int) -> int:
+        """Count the vectors of `work` that those need, in a visit with so many terminals."""
+        return 0
+
+    def opposition(self, board: int, player: int, reach: Sequence[Floats]) -> Floats:
+        """[..., hands] the odds of this board, each of a player's hands and the others' moves.
+
+        `reach` has each player's, as [..., hands].
+        """
+        odds = self.odds(board)
+        return reach[0] @ odds if player else reach[1] @ odds.T
+
     def odds(self, board: int) -> Floats:
         """[hands, hands] the probability of this board together with each pair."""
+        raise NotImplementedError
 
-    @abstractmethod
     def payoff(self, board: int, kind: int) -> Floats:
         """[hands, hands] what player 0 wins for each unit of an `End`."""
-
-    @abstractmethod
-    def terminals(
-        self, dtype: np.dtype[np.floating], widths: Integers, early: bool = False
-    ) -> object:
-        """Give the first argument of the functions in `terminals.py`, for hands padded to `widths`.
-
-        With `early`, they will be asked for showdowns before the last board.
-        """
+        raise NotImplementedError
 
     def correction(self, board: int) -> Floats | None:
         """[hands, hands] the odds-weighted showdown that player 0 misses on the drawn boards."""
@@ -119,7 +134,7 @@ class Chance(Boards):
         return True
 
     def pairs(self, board: int) -> int:
-        """Count the pairs of hands that can meet on a board."""
+        """Count the ways to give each player a hand on a board."""
         return int(np.count_nonzero(self.odds(board)))
 
     def extremes(self, kind: int) -> tuple[float, float]:

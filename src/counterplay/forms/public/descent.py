@@ -1,9 +1,9 @@
-"""The way down a visit: both players' reach flows from the roots to the deals and terminals.
+"""The way down a visit: the players' reach flows from the roots to the deals and terminals.
 
 A player's *reach* is a row with, for each hand, the probability that their own moves lead to the
-node. Nodes come in preorder, and a stack holds those that wait: for each, where the two rows of
+node. Nodes come in preorder, and a stack holds those that wait: for each, where the rows of
 reach lie in scratch. A decision replaces its entry by one for each action. Only the mover gets new
-rows; the children share the other player's. `tape.py` says what a visit is.
+rows; the children share the others'. `tape.py` says what a visit is.
 """
 
 import numpy as np
@@ -18,6 +18,7 @@ from counterplay.forms.public.tape import (
     RangeTables,
     Space,
     Visit,
+    everyone,
     row_start,
     valued_players,
 )
@@ -43,8 +44,9 @@ def descend(
     """Carry reach down the visit's trees. Leave it at each deal, and price each terminal."""
     extras = has_extras(tables, job)
     # Each player's decisions lie in the tables in the order in which they are met.
-    cell0 = board.table[0] + visit.first_row[0] * board.width[0]
-    cell1 = board.table[1] + visit.first_row[1] * board.width[1]
+    cells = space.cells
+    for player in range(len(board.width)):
+        cells[player] = board.table[player] + visit.first_row[player] * board.width[player]
     top = -1  # of the stack
     trees_begun = 0
     next_showdown = 0
@@ -54,7 +56,7 @@ def descend(
         number = np.uint32(plan.shape[np.uint64(node)])
         shape = plan.shapes[number]
         if top < 0:
-            _begin_tree(plan, visit, board, space, _reach_needed(job, shape), trees_begun)
+            _begin_tree(plan, visit, board, space, _reach_needed(job, board, shape), trees_begun)
             trees_begun += 1
             top = 0
         if shape.actor == TERMINAL:
@@ -68,26 +70,24 @@ def descend(
             deals_met += 1
             top -= 1
         else:
-            cell = cell1 if shape.actor else cell0
-            _branch(plan, visit, board, tables, space, job, extras, shape, top, cell)
+            actor = np.uint64(shape.actor)
+            _branch(plan, visit, board, tables, space, job, extras, shape, top, cells[actor])
             top += shape.count - 1
-            if shape.actor:
-                cell1 += shape.count * board.width[1]
-            else:
-                cell0 += shape.count * board.width[0]
+            cells[actor] += shape.count * board.width[actor]
     for player in valued_players(job):
         _correct_deals(plan, terminals, visit, board, space, player)
         _settle_terminals(plan, terminals, visit, board, tables, space, job, player)
 
 
 @inline
-def _reach_needed(job: Job, shape: Shape) -> int:
+def _reach_needed(job: Job, board: BoardRecord, shape: Shape) -> int:
     """Give a bit for each player whose reach the job needs at a node and below.
 
-    A player's values depend on the opponent's reach. Their own matters only to their strategy sum.
+    A player's values depend on the others' reach. Their own matters only to their strategy sum.
     """
-    opponents = job.players >> 1 | (job.players & 1) << 1
-    return opponents if shape.actor == TERMINAL else opponents | job.averaged
+    players = everyone(len(board.width))
+    others = players if job.players == players else players ^ job.players
+    return others if shape.actor == TERMINAL else others | job.averaged
 
 
 @inline
@@ -99,7 +99,7 @@ def _begin_tree(
     The padding gets some hand's reach too. That is harmless: it has no weight at any terminal.
     """
     scratch = space.scratch
-    for player in range(2):
+    for player in range(len(board.width)):
         row = row_start(plan, space, player, 0, True)
         space.stack[0, player] = row
         if needed >> player & 1:
@@ -117,7 +117,7 @@ def _leave_at_deal(
 ) -> None:
     """Keep a deal's reach for the next boards, and start the row to which they add their values."""
     scratch = space.scratch
-    for player in range(2):
+    for player in range(len(board.width)):
         reach = space.stack[np.uint64(top), player]
         kept = row_start(plan, space, player, visit.reach + deal, visit.stage > 0)
         values = row_start(plan, space, player, visit.values + deal, visit.stage > 0)
@@ -164,13 +164,12 @@ def _branch(
     """
     scratch = space.scratch
     actor = np.uint64(shape.actor)
-    other = np.uint64(1) - actor
     count = int(shape.count)
     width = board.width[actor]
     here = space.stack[np.uint64(top)]
     last_row = row_start(plan, space, shape.actor, top, True)
 
-    if _reach_needed(job, shape) >> shape.actor & 1:
+    if _reach_needed(job, board, shape) >> shape.actor & 1:
         cells_left = board.table[actor] + visit.end_row[actor] * width - cell
         ahead = _AHEAD + (visit.gap[actor] if cells_left <= _AHEAD + width else 0)
         place = cell, ahead, width, here[actor], last_row, plan.span
@@ -182,11 +181,10 @@ def _branch(
         else:
             split(3, False, tables, job, shape.actor, scratch, place)
 
-    others_reach = here[other]
     for child in range(count):
         entry = space.stack[np.uint64(top + child)]
-        entry[actor] = last_row + child * plan.span
-        entry[other] = others_reach
+        for player in range(len(board.width)):
+            entry[player] = last_row + child * plan.span if player == shape.actor else here[player]
 
 
 @inline
@@ -201,13 +199,10 @@ def _enter_terminal(
     top: int,
     slot: int,
 ) -> None:
-    """Note the opponent's reach and the stakes at a terminal of the shape `number`."""
-    shape = plan.shapes[number]
+    """Note the others' reach and the stakes at a terminal of the shape `number`."""
     for player in valued_players(job):
         row = row_start(plan, space, player, visit.values + visit.deals + slot, visit.stage > 0)
-        reach = space.stack[np.uint64(top), 1 - player]
-        pays = plan.pays[number, player]
-        enter(terminals, board, player, shape, pays, slot, space.scratch, space.work, reach, row)
+        enter(terminals, plan, board, player, space, number, slot, top, row)
 
 
 @inline
@@ -221,26 +216,24 @@ def _settle_terminals(
     job: Job,
     player: int,
 ) -> None:
-    """Turn the reach at the visit's terminals into values, in batches of one for each lane."""
-    scratch = space.scratch
-    lanes = lanes_of(scratch)
+    """Turn the reach at the visit's terminals into values, in batches."""
+    lanes = lanes_of(space.scratch)
     hands = board.hands[player]
     # Settling reads no table, so memory is free to fetch what the next board will need.
     following = plan.boards[min(visit.board + 1, len(plan.boards) - 1)]
-    averaged = player if job.averaged >> player & 1 else 1 - player
+    averaged = player if job.averaged >> player & 1 else int(player == 0)
     third_table = tables.sums if job.averaged else tables.guide
-    for batch in range((visit.terminals + lanes - 1) // lanes):
+    slot = 0
+    while slot < visit.terminals:
+        batch = slot // lanes
         prefetches = (
             _share_to_prefetch(tables.guide, visit, following, 0, batch, lanes, hands),
             _share_to_prefetch(tables.guide, visit, following, 1, batch, lanes, hands),
             _share_to_prefetch(third_table, visit, following, averaged, batch, lanes, hands),
         )
-        slot = batch * lanes
-        count = min(visit.terminals - slot, lanes)
         row = row_start(plan, space, player, visit.values + visit.deals + slot, visit.stage > 0)
-        settle(
-            terminals, board, player, batch, count, scratch, space.work, row, plan.span, prefetches
-        )
+        left = visit.terminals - slot
+        slot += settle(terminals, plan, board, player, space, slot, left, row, prefetches)
 
 
 @inline

@@ -4,7 +4,7 @@ import numpy as np
 
 from counterplay.forms.public.betting_tree import ROWS, Betting
 from counterplay.forms.public.chance import Boards
-from counterplay.forms.public.tape import BOARD
+from counterplay.forms.public.tape import board_type
 from counterplay.jit.kernels import Integers
 
 
@@ -14,7 +14,7 @@ def starts(sizes: Integers) -> Integers:
 
 
 def stage_totals(betting: Betting, chance: Boards) -> Integers:
-    """[boards, 7] the totals of the betting on each board."""
+    """[boards, columns] the totals of the betting on each board."""
     return np.array([stage.totals for stage in betting.stages])[[b.stage for b in chance.boards]]
 
 
@@ -22,7 +22,7 @@ def board_records(
     betting: Betting, chance: Boards, lanes: int, held: np.ndarray | bool = True
 ) -> tuple[np.ndarray, int]:
     """The boards with their hands padded to whole vectors, and the size of a table for `held`."""
-    boards = np.zeros(len(chance.boards), BOARD)
+    boards = np.zeros(len(chance.boards), board_type(chance.players))
     boards["number"] = np.arange(len(boards))
     boards["hands"] = chance.sizes
     boards["width"] = -(-chance.sizes // lanes) * lanes
@@ -30,7 +30,7 @@ def board_records(
     boards["first_slot"] = starts(boards["width"])
     cells = (
         boards["width"]
-        * stage_totals(betting, chance)[:, ROWS : ROWS + 2]
+        * stage_totals(betting, chance)[:, ROWS : ROWS + chance.players]
         * np.reshape(held, (-1, 1))
     )
     boards["has_isomorphs"] = [b.isomorphs is not None for b in chance.boards]

@@ -49,7 +49,7 @@ class Line:
         return self._board[1][self.at.player]
 
     @property
-    def both_hands(self) -> list[Sequence[str]]:
+    def all_hands(self) -> list[Sequence[str]]:
         """The names of each player's hands with these cards, in the order of the tables."""
         return self._board[1]
 

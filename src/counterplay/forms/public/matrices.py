@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from counterplay.errors import CounterplayError
-from counterplay.forms.public.betting_tree import Shape
+from counterplay.forms.public.betting_tree import Betting
 from counterplay.forms.public.chance import Chance, Runout
-from counterplay.forms.public.tape import BoardRecord, Scratch
+from counterplay.forms.public.tape import BoardRecord, Plan, Scratch, Space
 from counterplay.forms.public.terminals import (
     Prefetches,
     correct,
@@ -169,7 +169,7 @@ class MatrixChance(Chance):
         return self.payoffs[kind] in self._payoffs[board]
 
     def terminals(
-        self, dtype: np.dtype[np.floating], widths: Integers, early: bool = False
+        self, betting: Betting, dtype: np.dtype[np.floating], widths: Integers
     ) -> Matrices:
         parts = []
         for board, odds in enumerate(self._odds):
@@ -191,16 +191,18 @@ def _matrix(name: str, given: ArrayLike, shape: tuple[int, int]) -> Floats:
 @specialise(enter, Matrices)
 def _enter(
     terminals: Matrices,
+    plan: Plan,
     board: BoardRecord,
     player: int,
-    shape: Shape,
-    _pays: Floats,
+    space: Space,
+    number: int,
     _slot: int,
-    scratch: Scratch,
-    _work: Scratch,
-    reach: int,
+    top: int,
     value: int,
 ) -> None:
+    scratch = space.scratch
+    shape = plan.shapes[number]
+    reach = space.stack[np.uint64(top), 1 - player]
     width = board.width[player]
     others = board.hands[1 - player]
     matrix = (
@@ -217,17 +219,16 @@ def _enter(
 @specialise(settle, Matrices)
 def _settle(
     _terminals: Matrices,
+    _plan: Plan,
     _board: BoardRecord,
     _player: int,
-    _batch: int,
-    _count: int,
-    _scratch: Scratch,
-    _work: Scratch,
+    _space: Space,
+    _slot: int,
+    left: int,
     _first: int,
-    _span: int,
     _prefetches: Prefetches,
-) -> None:
-    pass
+) -> int:
+    return left
 
 
 @specialise(correct, Matrices)

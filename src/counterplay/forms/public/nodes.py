@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Choice:
-    """A decision of player 0 or 1, which both see."""
+    """A decision of one player, which all see."""
 
     player: int
     actions: Mapping[str, "Node"]
@@ -24,7 +24,8 @@ class End:
 class UnevenEnd(End):
     """An end whose payoffs do not sum to 0. Its matrix holds only -1, 0 and 1."""
 
-    pays: tuple[tuple[float, ...], ...] = ()  # each player's, when they lose, tie and win
+    # Each player's for each outcome, from the worst to the best. For two: a loss, a tie and a win.
+    pays: tuple[tuple[float, ...], ...] = ()
     # JSON of the exact figures that `pays` and the game's constants come from. A game's identity
     # holds these, since the last bits of an exponential or a dot product depend on the processor.
     terms: object = None

@@ -72,7 +72,8 @@ class Padding:
     @cached_property
     def pieces(self) -> list[range]:
         """Runs of boards whose cells are few enough to copy."""
-        cuts = [0, *(np.flatnonzero(np.diff(self.infosets.first_cell[::2] // _PIECE)) + 1).tolist()]
+        firsts = self.infosets.first_cell[:: self.infosets.players]
+        cuts = [0, *(np.flatnonzero(np.diff(firsts // _PIECE)) + 1).tolist()]
         return list(map(range, cuts, [*cuts[1:], len(self.held)]))
 
     def pack(
@@ -102,7 +103,7 @@ class Padding:
     ) -> None:
         boards = boards or range(len(self.held))
         first = self.infosets.cells_on(boards).start
-        blocks = range(2 * boards.start, 2 * boards.stop)
+        blocks = self.infosets.blocks_on(boards)
         tables, widths = (self.boards[key][boards].ravel().tolist() for key in ("table", "width"))
         for table, width, (start, hands, rows) in zip(
             tables, widths, self.infosets.blocks(blocks), strict=True

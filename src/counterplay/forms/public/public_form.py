@@ -25,7 +25,7 @@ from counterplay.rules.function import Rules
 
 
 class PublicForm(Form):
-    """A two-player game in which all moves are public, and only the hands are private."""
+    """A game in which all moves are public, and only the hands are private."""
 
     kind = "public"
 

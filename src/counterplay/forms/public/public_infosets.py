@@ -28,15 +28,14 @@ SAMPLE = 1 << 14
 class PublicInfosets(Infosets):
     """Finds names, numbers and cells by arithmetic on the betting and the boards."""
 
-    players = 2
-
     def __init__(self, betting: Betting, chance: Boards) -> None:
         self.betting = betting
         self.chance = chance
+        self.players = players = chance.players
         totals = stage_totals(betting, chance)
         # A *block* is one player's part of one board.
-        self._sets = chance.sizes * totals[:, DECISIONS : DECISIONS + 2]
-        self._cells = chance.sizes * totals[:, ROWS : ROWS + 2]
+        self._sets = chance.sizes * totals[:, DECISIONS : DECISIONS + players]
+        self._cells = chance.sizes * totals[:, ROWS : ROWS + players]
         self.first_set = starts(self._sets).ravel()
         self.first_cell = starts(self._cells).ravel()
 
@@ -56,9 +55,18 @@ class PublicInfosets(Infosets):
         nodes = len(self.betting.shape)
         return {"infosets": self.counts(), "hands": hands, "betting_nodes": nodes}
 
+    def block(self, board: int, player: int = 0) -> int:
+        """Number one player's part of a board."""
+        return self.players * board + player
+
+    def blocks_on(self, boards: range) -> range:
+        """Give the blocks of some consecutive boards."""
+        return range(self.block(boards.start), self.block(boards.stop))
+
     def decisions(self, block: int) -> tuple[Nodes, Nodes]:
         """Give a block's decision nodes, and where their rows start and end."""
-        return self.betting.decisions[self.chance.boards[block // 2].stage][block % 2]
+        board, player = divmod(block, self.players)
+        return self.betting.decisions[self.chance.boards[board].stage][player]
 
     def blocks(self, some: range | None = None) -> Iterator[tuple[int, int, Nodes]]:
         """Each block's first cell, its number of hands, and its decisions' first rows."""
@@ -72,7 +80,7 @@ class PublicInfosets(Infosets):
     @cached_property
     def owner(self) -> Integers:  # type: ignore[override]
         """[infosets] the player who decides."""
-        return np.repeat(np.arange(self._sets.size) % 2, self._sets.ravel())
+        return np.repeat(np.arange(self._sets.size) % self.players, self._sets.ravel())
 
     @cached_property
     def first(self) -> Integers:  # type: ignore[override]
@@ -86,11 +94,11 @@ class PublicInfosets(Infosets):
         decision, hand = divmod(
             int(infoset - self.first_set[block]), int(self.chance.sizes.flat[block])
         )
-        return block // 2, int(self.decisions(block)[0][decision]), hand
+        return block // self.players, int(self.decisions(block)[0][decision]), hand
 
     def first_at(self, board: int, node: int) -> int:
         """The information set of the first hand at a decision."""
-        block = 2 * board + self.betting.at(node).player
+        block = self.block(board, self.betting.at(node).player)
         decision = self.decisions(block)[0].searchsorted(np.int32(node))
         return int(self.first_set[block] + decision * self.chance.sizes.flat[block])
 
@@ -100,14 +108,15 @@ class PublicInfosets(Infosets):
         hands = int(self.chance.sizes[board, choice.player])
         count = len(choice.actions)
         start = (
-            int(self.first_cell[2 * board + choice.player]) + int(self.betting.entry[node]) * hands
+            int(self.first_cell[self.block(board, choice.player)])
+            + int(self.betting.entry[node]) * hands
         )
         return table[start : start + hands * count].reshape(hands, count)
 
     def cells(self, infoset: int) -> slice:
         board, node, hand = self.locate(infoset)
         choice = self.betting.at(node)
-        block = 2 * board + choice.player
+        block = self.block(board, choice.player)
         count = len(choice.actions)
         start = int(
             self.first_cell[block] + self.betting.entry[node] * self.chance.sizes.flat[block]
@@ -116,12 +125,12 @@ class PublicInfosets(Infosets):
 
     def cells_on(self, boards: range) -> slice:
         """Give the cells of some consecutive boards."""
-        start = int(self.first_cell[2 * boards.start])
+        start = int(self.first_cell[self.block(boards.start)])
         return slice(start, start + int(self._cells[boards.start : boards.stop].sum()))
 
     def board_of(self, cells: Integers) -> Integers:
         """Find the board of each cell."""
-        return (self.first_cell.searchsorted(cells, "right") - 1) // 2
+        return (self.first_cell.searchsorted(cells, "right") - 1) // self.players
 
     def coordinates(self, cells: Integers) -> tuple[Integers, Integers, Integers]:
         """Each cell's block, row and hand."""
@@ -138,10 +147,10 @@ class PublicInfosets(Infosets):
         return block, first + action, hand
 
     def _by_stage(self, block: Integers) -> Iterator[tuple[Any, tuple[Nodes, Nodes]]]:
-        stage = np.array([board.stage for board in self.chance.boards])[block // 2]
+        stage = np.array([board.stage for board in self.chance.boards])[block // self.players]
         for number, players in enumerate(self.betting.decisions):
             for player, decisions in enumerate(players):
-                yield (stage == number) & (block % 2 == player), decisions
+                yield (stage == number) & (block % self.players == player), decisions
 
     @cached_property
     def indicator_sample(self) -> IndicatorSample | None:  # type: ignore[override]
@@ -158,14 +167,16 @@ class PublicInfosets(Infosets):
             start[own] = rows[decision[own]]
             count[own] = rows[decision[own] + 1] - rows[decision[own]]
         cells = self.first_cell[block] + start * hands + hand * count
-        return IndicatorSample.of_rows(cells, count, self.chance.copies[block // 2] * shares)
+        return IndicatorSample.of_rows(
+            cells, count, self.chance.copies[block // self.players] * shares
+        )
 
     def _sample(self) -> tuple[Integers, Floats]:
         """Some information sets of each stage, and how many each stands for.
 
         Early stages are small and weigh most, so one sample of the whole would miss them.
         """
-        stages = np.repeat([board.stage for board in self.chance.boards], 2)
+        stages = np.repeat([board.stage for board in self.chance.boards], self.players)
         most = MOST_UNSAMPLED if len(self) <= MOST_UNSAMPLED else SAMPLE // (stages.max() + 1)
         chosen = []
         shares = []
@@ -184,7 +195,7 @@ class PublicInfosets(Infosets):
         out = np.empty(len(weights), weights.dtype) if out is None else out
         boards = boards or range(len(self.chance.boards))
         first = self.cells_on(boards).start
-        for start, hands, rows in self.blocks(range(2 * boards.start, 2 * boards.stop)):
+        for start, hands, rows in self.blocks(self.blocks_on(boards)):
             _normalise(
                 rows, hands, np.ascontiguousarray(weights[start - first :]), out[start - first :]
             )
@@ -246,10 +257,10 @@ def expand(merged: PublicInfosets, table: np.ndarray, whole: PublicInfosets) -> 
         found = merged.chance.follow(whole.chance.cards(board))
         assert found is not None
         stand_in, names = found
-        for player in (0, 1):
+        for player in range(whole.players):
             position = {name: hand for hand, name in enumerate(names[player])}
             order = np.array([position[name] for name in whole.chance.hands(board, player)])
-            for node in whole.decisions(2 * board + player)[0].tolist():
+            for node in whole.decisions(whole.block(board, player))[0].tolist():
                 whole.matrix(expanded, board, node)[:] = merged.matrix(table, stand_in, node)[order]
     return expanded
 

@@ -18,8 +18,8 @@ from counterplay.forms.public.layout import board_records, stage_totals
 from counterplay.forms.public.nodes import Node
 from counterplay.forms.public.padding import PaddedStrategy, Padding
 from counterplay.forms.public.public_infosets import PublicInfosets
-from counterplay.forms.public.recall import opponent_reach, parents, sequences
-from counterplay.forms.public.tape import BOTH, FOLLOW, RESPOND, survey_job
+from counterplay.forms.public.recall import others_reach, parents, sequences
+from counterplay.forms.public.tape import FOLLOW, RESPOND, everyone, survey_job
 from counterplay.forms.public.walker import Walker, useful_threads
 from counterplay.forms.sequence.sequences import Sequences
 from counterplay.jit.arrays import zeros_beside
@@ -39,23 +39,22 @@ _MOST_IN_MATRICES = 0.5  # of one table
 class PublicTree(Evaluator):
     """The betting together with chance. It is its own evaluator."""
 
-    players = 2
-
     def __init__(
         self,
         name: str,
         root: Node | Betting,
         chance: Chance,
-        constant: float | tuple[float, float] = 0.0,
+        constant: float | tuple[float, ...] = 0.0,
         most_nodes: int = MOST_NODES,
     ) -> None:
-        """Each player is paid `constant`, or their own of two, on top of what the ends pay."""
+        """Each player is paid `constant`, or their own of several, on top of what the ends pay."""
         if not isinstance(root, Betting):
             root = Betting(name, root, chance.payoffs, most_nodes)
         self.betting = root
         self.chance = chance
         self._constant = constant
-        self.constants = np.zeros(2) + constant
+        self.players = chance.players
+        self.constants = np.zeros(self.players) + constant
         self.constant_sum = not self.betting.uneven
         for index, board in enumerate(chance.boards):
             stages = self.betting.stages
@@ -93,7 +92,7 @@ class PublicTree(Evaluator):
 
     @cached_property
     def pairs(self) -> Integers:
-        """[boards] the pairs of hands that can meet."""
+        """[boards] the ways to give each player a hand."""
         return np.array([self.chance.pairs(board) for board in range(len(self.chance.boards))])
 
     def count(self, column: int, copies: Integers | None = None) -> int:
@@ -120,7 +119,7 @@ class PublicTree(Evaluator):
     def payoff_step(self) -> float:
         """The least difference between two payoffs, as far as the amounts show it."""
         if self.betting.uneven:
-            return least_step(self.betting.pays.transpose(0, 2, 1).reshape(-1, 2))
+            return least_step(self.betting.pays.transpose(0, 2, 1).reshape(-1, self.players))
         ends = self.betting.records[self.betting.records["actor"] == TERMINAL]
         units = np.array(
             [self._extremes.get(kind, (0, 0)) for kind in range(len(self.chance.payoffs))]
@@ -157,7 +156,7 @@ class PublicTree(Evaluator):
     @cached_property
     def identity(self) -> str:
         """A digest of the betting, chance and the constant."""
-        constant = self._constant if self.constant_sum else None  # else the ends' terms hold it
+        constant = None if self.betting.uneven else self._constant  # or the ends' terms hold it
         described = [self.betting.digest, self.chance.identity, constant]
         return hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
@@ -173,7 +172,8 @@ class PublicTree(Evaluator):
     def scratch_bytes(self, dtype: np.dtype[np.floating]) -> int:
         """Give the size of the rows for the first stage's ends, which a walk holds at once."""
         ends = int(self._totals[0, TERMINALS] + 2 * self._totals[0, DEALS])
-        return 2 * ends * 64 * -(-int(self.chance.sizes.max()) * dtype.itemsize // 64)
+        rows = 2 if self.players == 2 else 6  # three also keep their reach there
+        return rows * ends * 64 * -(-int(self.chance.sizes.max()) * dtype.itemsize // 64)
 
     @cached_property
     def parent(self) -> Integers:
@@ -186,7 +186,7 @@ class PublicTree(Evaluator):
     @property
     def narrow(self) -> bool:
         """Whether hands are so few that vectors across information sets are the quicker."""
-        plain = self.constant_sum and not self.constants.any() and not self.chance.drawn
+        plain = not (self.betting.uneven or self.constants.any() or self.chance.drawn)
         return bool(plain and self.chance.sizes.max() <= LANES and self.histories < 1e6)
 
     def padding(self, dtype: np.dtype[np.floating]) -> Padding:
@@ -204,6 +204,8 @@ class PublicTree(Evaluator):
     @cached_property
     def shorter_betting(self) -> Betting | None:
         """The betting with early showdowns, unless their matrices would rival the tables."""
+        if not self.chance.shows_down_early:
+            return None
         affordable = matrix_cells(self.chance) <= _MOST_IN_MATRICES * self.infosets.size
         return (
             with_early_showdowns(self.betting, self.chance)
@@ -241,20 +243,23 @@ class PublicTree(Evaluator):
         self, follow: Callable[[Records, Floats], object], response: int = RESPOND
     ) -> Evaluation:
         """Evaluate a strategy by a function that adds a job's values to some totals."""
-        value = np.zeros(2)
-        best = np.zeros(2)
-        follow(survey_job(FOLLOW, 0b01 if self.constant_sum else BOTH), value)
-        follow(survey_job(response, BOTH), best)
-        if self.constant_sum:
+        value = np.zeros(self.players)
+        best = np.zeros(self.players)
+        if self.betting.uneven:
+            follow(survey_job(FOLLOW, everyone(self.players)), value)
+        else:
+            follow(survey_job(FOLLOW, 0b01), value)
             value[1] = -value[0]
+        follow(survey_job(response, everyone(self.players)), best)
         return evaluation_of((self.constants + value).tolist(), (self.constants + best).tolist())
 
     def action_values(self, strategy: np.ndarray, respond: bool = False) -> np.ndarray:
         """Without the constant."""
         walker = self._walker(strategy.dtype)
         values = zeros_beside(strategy, walker.padding.size, walker.dtype)
-        job = survey_job(RESPOND if respond else FOLLOW, BOTH)
-        walker.run(walker.surveying(walker.padding.pack(strategy), out=values), job, np.zeros(2))
+        job = survey_job(RESPOND if respond else FOLLOW, everyone(self.players))
+        tables = walker.surveying(walker.padding.pack(strategy), out=values)
+        walker.run(tables, job, np.zeros(self.players))
         return walker.padding.unpack(values)
 
     def counterfactual_values(self, strategy: np.ndarray) -> Floats:
@@ -266,6 +271,6 @@ class PublicTree(Evaluator):
         return values + self.infosets.spread(paid)
 
     def others_reach(self, strategy: np.ndarray) -> Floats:
-        """[infosets] the probability that chance and the opponent lead there."""
+        """[infosets] the probability that chance and the others lead there."""
         plan = Treeplex(self.infosets, self.parent).plan(strategy.astype(float))
-        return opponent_reach(self.infosets, self.chance, plan)
+        return others_reach(self.infosets, self.chance, plan)

@@ -24,7 +24,9 @@ class PublicViews:
             return np.array([labels.setdefault(word, len(labels)) for word in words], np.int64)
 
         # By player: each decision's first information set, menu, hands and words.
-        self._decisions: list[list[tuple[int, int, Integers, Integers]]] = [[], []]
+        self._decisions: list[list[tuple[int, int, Integers, Integers]]] = [
+            [] for _ in range(infosets.players)
+        ]
         for line in lines_from(Line.start(infosets.betting, infosets.chance)):
             menu = menus.setdefault(tuple(line.options), len(menus))
             first = infosets.first_at(line.board, line.node)

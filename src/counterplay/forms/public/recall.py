@@ -34,7 +34,7 @@ class LastActions:
         for earlier in reversed(chance.lineage(board)):
             there = unplaced & (node >= betting.stages[chance.boards[earlier].stage].start)
             row = (
-                self._infosets.first_cell[2 * earlier + player]
+                self._infosets.first_cell[self._infosets.block(earlier, player)]
                 + betting.entry[node] * chance.sizes[earlier, player]
             )
             cells[there] = (row + action)[there, None] + np.outer(count[there], hands)
@@ -45,24 +45,25 @@ class LastActions:
 
 def parents(infosets: PublicInfosets) -> Integers:
     """[infosets] give the cell of the player's previous action, or -1."""
-    last_actions = LastActions(infosets, 0), LastActions(infosets, 1)
-    blocks = range(len(infosets.first_set))
+    last_actions = [LastActions(infosets, player) for player in range(infosets.players)]
     return np.concatenate(
-        [last_actions[b % 2].cells(b // 2, infosets.decisions(b)[0]).ravel() for b in blocks]
+        [
+            last.cells(board, infosets.decisions(infosets.block(board, player))[0]).ravel()
+            for board in range(len(infosets.chance.boards))
+            for player, last in enumerate(last_actions)
+        ]
     )
 
 
-def opponent_reach(infosets: PublicInfosets, chance: Chance, plan: Floats) -> Floats:
-    """[infosets] how likely chance and the opponent lead there, given each sequence's own reach."""
-    last_actions = LastActions(infosets, 0), LastActions(infosets, 1)
+def others_reach(infosets: PublicInfosets, chance: Chance, plan: Floats) -> Floats:
+    """[infosets] how likely chance and the others lead there, given each sequence's own reach."""
+    last_actions = [LastActions(infosets, player) for player in range(infosets.players)]
     blocks = []
     for board in range(len(chance.boards)):
-        odds = chance.odds(board)
-        for player, by_opponent in enumerate((odds.T, odds)):
-            nodes, _ = infosets.decisions(2 * board + player)
-            blocks.append(
-                (plan[last_actions[1 - player].cells(board, nodes)] @ by_opponent).ravel()
-            )
+        for player in range(infosets.players):
+            nodes, _ = infosets.decisions(infosets.block(board, player))
+            reach = [plan[last.cells(board, nodes)] for last in last_actions]
+            blocks.append(chance.opposition(board, player, reach).ravel())
     return np.concatenate(blocks)
 
 

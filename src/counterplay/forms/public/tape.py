@@ -1,7 +1,7 @@
 """What the walk over a public tree is given: its tape, its tables and its scratch space.
 
 The walk has no recursion. It follows a *tape* of visits. A visit takes some whole trees of one
-stage on one board, first DOWN with both players' reach, and later UP with their values. What lies
+stage on one board, first DOWN with the players' reach, and later UP with their values. What lies
 below the deals of those trees is visited in between:
 
     head       flop DOWN
@@ -22,68 +22,84 @@ scratch, which has one *plane* for each player:
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.forms.listed.tree import Nodes
+from counterplay.forms.public.betting_tree import MOST_PLAYERS
 from counterplay.jit import halves
 from counterplay.jit.kernels import Floats, Integers, Record, Records, inline, record
+from counterplay.jit.machine import bit_length, lowest_bit
+from counterplay.rules.helpers import helper
 
 DOWN, UP, COLLECT, TOTAL = range(4)  # the steps of visits
 # What a job does at a player's own decisions. To OBSERVE is to note true regrets in the ledger.
 # Only the last ignores the locks.
 LEARN, OBSERVE, FOLLOW, RESPOND, UNRESTRICTED_RESPONSE = range(5)
-BOTH = 0b11  # players, as bits
 UNIT_OF_SUMS = halves.UNIT
+NOTES_EACH = 4
 
-_BY_PLAYER = (np.int64, 2)
-BOARD = record(
-    number=np.int64,
-    hands=_BY_PLAYER,  # how many there are
-    width=_BY_PLAYER,  # the same, padded to whole vectors
-    first_hand=_BY_PLAYER,  # in arrays over the hands of all boards
-    first_slot=_BY_PLAYER,  # the same, in arrays with the padding
-    table=_BY_PLAYER,  # where the board's rows start in a table
-    has_isomorphs=bool,  # some of its hands differ only by suits, and must play alike
-)
-VISIT = record(
-    step=np.int64,
-    stage=np.int64,
-    board=np.int64,
-    weight=float,  # how many boards this one stands for
-    first_node=np.int64,
-    end_node=np.int64,
-    first_row=_BY_PLAYER,  # in each player's table for the board
-    end_row=_BY_PLAYER,
-    gap=_BY_PLAYER,  # cells from there to the first row of the next visit, for prefetching
-    trees=np.int64,
-    terminals=np.int64,
-    showdowns=np.int64,  # of those. Their rows come first, so that batches of folds need no sweep.
-    deals=np.int64,
-    # Rows of scratch: a thread's own below the first deal, and shared above it.
-    inputs=np.int64,  # the reach of each tree's root, in the parent board's order of hands
-    outputs=np.int64,  # where the roots' values are added
-    reach=np.int64,  # of each deal
-    values=np.int64,  # of each deal, and then of each terminal
-)
+
+@cache
+def board_type(players: int) -> np.dtype[np.void]:
+    """Give the type of a board's record. Kernels are compiled for its number of players."""
+    by_player = np.int64, players
+    return record(
+        number=np.int64,
+        hands=by_player,  # how many there are
+        width=by_player,  # the same, padded to whole vectors
+        first_hand=by_player,  # in arrays over the hands of all boards
+        first_slot=by_player,  # the same, in arrays with the padding
+        table=by_player,  # where the board's rows start in a table
+        has_isomorphs=bool,  # some of its hands differ only by suits, and must play alike
+    )
+
+
+@cache
+def visit_type(players: int) -> np.dtype[np.void]:
+    """Give the type of a visit's record."""
+    by_player = np.int64, players
+    return record(
+        step=np.int64,
+        stage=np.int64,
+        board=np.int64,
+        weight=float,  # how many boards this one stands for
+        first_node=np.int64,
+        end_node=np.int64,
+        first_row=by_player,  # in each player's table for the board
+        end_row=by_player,
+        gap=by_player,  # cells from there to the first row of the next visit, for prefetching
+        trees=np.int64,
+        terminals=np.int64,
+        showdowns=np.int64,  # of those. They come first, so batches of folds need no sweep.
+        deals=np.int64,
+        # Rows of scratch: a thread's own below the first deal, and shared above it.
+        inputs=np.int64,  # the reach of each tree's root, in the parent board's order of hands
+        outputs=np.int64,  # where the roots' values are added
+        reach=np.int64,  # of each deal
+        values=np.int64,  # of each deal, and then of each terminal
+    )
+
+
 JOB = record(  # one pass over the tape
     players=np.int64,  # a bit for each player whose values are wanted
     averaged=np.int64,  # and for each whose reach is added to their strategy sum
     mode=np.int64,
     positive=float,  # the coefficients of an `Update`
     negative=float,
-    average=(float, 2),  # by player, as is `dither`: a sum may belong to the next iteration
+    average=(float, MOST_PLAYERS),  # by player, as is `dither`: a sum may be the next iteration's
     optimism=float,
     fresh=float,
     unit=float,  # of `guide` and `regrets`, if they have 16 bits
-    dither=(np.int32, 2),
+    dither=(np.int32, MOST_PLAYERS),
     by_rule=bool,  # `guide` is left to a rule, which takes the instant regrets from `raw`
 )
 UNIT = record(first=np.int64, end=np.int64, after=np.int64)  # visits, and the units it waits for
-BoardRecord = Record  # BOARD
-Visit = Record  # VISIT
+BoardRecord = Record  # of `board_type`
+Visit = Record  # of `visit_type`
 Job = Record  # JOB
 Scratch = NDArray[np.floating]  # of float32 or float64, as the tables' arithmetic
 
@@ -93,14 +109,14 @@ class Plan(NamedTuple):
 
     shape: Nodes  # [nodes]
     shapes: Records  # SHAPE
-    pays: Floats  # [shapes, players, 3]
+    pays: Floats  # [shapes, players, outcomes]
     stakes: Floats  # [shapes, players] of the least showdown below
-    boards: Records  # BOARD
+    boards: Records  # of `board_type`
     origin: NDArray[np.uint16]  # [padded hands of all boards] the same hand on the parent board
     isomorph: NDArray[np.uint16]  # [hands of all boards] the first that differs only by suits
     isomorph_share: Floats  # 1 / the number of those
     span: int  # the distance between rows of scratch
-    plane: int  # and between the two players' rows
+    plane: int  # and between two players' rows
 
 
 class RangeTables(NamedTuple):
@@ -121,13 +137,15 @@ class Space(NamedTuple):
     scratch: Scratch  # that of all threads
     base: int  # this thread's first row of it
     work: Scratch  # for pricing terminals
-    stack: Integers  # [depth, 2] offsets of rows
+    notes: Integers  # likewise: NOTES_EACH for each terminal
+    stack: Integers  # [depth, players] offsets of rows
+    cells: Integers  # [players] where each one's next decision lies in the tables
 
 
 class Schedule(NamedTuple):
     """A tape, cut into units that threads take in turn."""
 
-    tape: Records  # VISIT
+    tape: Records  # of `visit_type`
     units: Records  # UNIT
 
     @classmethod
@@ -139,7 +157,7 @@ class Schedule(NamedTuple):
         units["end"] = np.cumsum([len(part) for part in parts])
         units["first"][1:] = units["end"][:-1]
         units["after"] = np.repeat(np.cumsum(counts) - counts, counts)
-        return cls(np.concatenate([np.zeros(0, VISIT), *parts]), units)
+        return cls(np.concatenate(parts), units)
 
 
 def survey_job(mode: int, players: int) -> Records:
@@ -151,12 +169,16 @@ def survey_job(mode: int, players: int) -> Records:
     return job
 
 
+@helper
+def everyone(players: int) -> int:
+    """Give a bit for each of so many players."""
+    return (1 << players) - 1
+
+
 @inline
 def valued_players(job: Job) -> range:
-    """Give the players whose values a job wants."""
-    first = 0 if job.players & 1 else 1
-    last = 1 if job.players & 2 else 0
-    return range(first, last + 1)
+    """Give the players whose values a job wants: one, or all."""
+    return range(lowest_bit(job.players), bit_length(job.players))
 
 
 @inline

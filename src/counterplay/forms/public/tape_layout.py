@@ -13,7 +13,7 @@ import numpy as np
 
 from counterplay.forms.public.betting_tree import DEALS, NODES, ROWS, TERMINALS, Betting
 from counterplay.forms.public.chance import Boards
-from counterplay.forms.public.tape import COLLECT, DOWN, TOTAL, UP, VISIT, Schedule, Visit
+from counterplay.forms.public.tape import COLLECT, DOWN, TOTAL, UP, Schedule, Visit, visit_type
 from counterplay.jit.kernels import Integers, Records
 from counterplay.model.names import CHANCE
 
@@ -22,7 +22,7 @@ _VISIT_BYTES = 160_000  # of leaves' values; with its tables, a visit then stays
 _UNITS_EACH = 6  # for each thread, so that none waits long for the last
 _CACHE_LINE = 64  # bytes, which is also one vector
 
-Draft = dict[str, Any]  # the fields of a VISIT, and the number of its `first_deal` in its stage
+Draft = dict[str, Any]  # the fields of a visit, and the number of its `first_deal` in its stage
 
 
 class _Group(NamedTuple):
@@ -70,7 +70,8 @@ class Layout:
         tail = [root | {"step": UP}, root | {"step": TOTAL}]
 
         phases = [head], branches, gathers, [tail]
-        self.whole = Schedule.of(*([_records(unit) for unit in phase] for phase in phases))
+        kind = visit_type(chance.players)
+        self.whole = Schedule.of(*([_records(unit, kind) for unit in phase] for phase in phases))
         self.tape = self.whole.tape
         _note_gaps(self.tape, boards)
         units = [self.tape[unit["first"] : unit["end"]] for unit in self.whole.units]
@@ -92,9 +93,9 @@ class Layout:
             "weight": runout.copies,
             "first_node": stage.start + before[NODES],
             "end_node": stage.start + after[NODES],
-            "first_row": before[ROWS : ROWS + 2],
-            "end_row": after[ROWS : ROWS + 2],
-            "gap": (0, 0),
+            "first_row": before[ROWS : ROWS + self._chance.players],
+            "end_row": after[ROWS : ROWS + self._chance.players],
+            "gap": 0,
             "trees": group.end - group.first,
             "terminals": after[TERMINALS] - before[TERMINALS],
             "showdowns": self._showdowns(stage.start + before[NODES], stage.start + after[NODES]),
@@ -234,8 +235,8 @@ def _gathers(root: Draft, branches: list[list[Draft]], threads: int) -> list[lis
     return gathers
 
 
-def _records(visits: list[Draft]) -> Records:
-    return np.array([tuple(visit[name] for name in VISIT.names or ()) for visit in visits], VISIT)
+def _records(visits: list[Draft], kind: np.dtype[np.void]) -> Records:
+    return np.array([tuple(visit[name] for name in kind.names or ()) for visit in visits], kind)
 
 
 def _note_gaps(tape: Records, boards: Records) -> None:

@@ -1,54 +1,52 @@
 """The part of the walk that varies: what terminals pay. Each kind of chance specialises these.
 
-Rows lie in `scratch`, and `work` is a thread's own space.
+Rows lie in the scratch of a `Space`, and its `work` and `notes` are a thread's own.
 """
 
 from typing import Any
 
-from counterplay.forms.public.betting_tree import Shape
-from counterplay.forms.public.tape import BoardRecord, Scratch
-from counterplay.jit.kernels import Floats
+import numpy as np
+
+from counterplay.forms.public.tape import BoardRecord, Plan, Scratch, Space
 
 Terminals = Any  # the NamedTuple that a kind of chance specialises the functions below on
 Prefetch = tuple[int, int]  # memory to fetch meanwhile: an address, and a step for each hand
 Prefetches = tuple[Prefetch, Prefetch, Prefetch]
-# `work` has so many vectors, then two for each hand, and then some for each batch of terminals.
-WORK_VECTORS = 64
-BATCH_VECTORS = 6
 
 
 def enter(
     terminals: Terminals,
+    plan: Plan,
     board: BoardRecord,
     player: int,
-    shape: Shape,
-    pays: Floats,
+    space: Space,
+    shape: np.uint32,
     slot: int,
-    scratch: Scratch,
-    work: Scratch,
-    reach: int,
+    top: int,
     value: int,
 ) -> None:
-    """Begin to turn the opponent's row at `reach` into the player's row at `value`.
+    """Begin to turn the others' reach, at `top` of the stack, into the player's row at `value`.
 
-    `pays` is the player's row of `Betting.pays`, and `slot` numbers the visit's terminals.
+    `slot` numbers the visit's terminals.
     """
     raise NotImplementedError
 
 
 def settle(
     terminals: Terminals,
+    plan: Plan,
     board: BoardRecord,
     player: int,
-    batch: int,
-    count: int,
-    scratch: Scratch,
-    work: Scratch,
+    space: Space,
+    slot: int,
+    left: int,
     first: int,
-    span: int,
     prefetches: Prefetches,
-) -> None:
-    """Finish a batch of `count` terminals, one for each lane, whose rows start at `first`."""
+) -> int:
+    """Finish some of the terminals that are `left` from `slot` on, and count them.
+
+    Their rows start at `first`. The prefetches are for one terminal in each lane.
+    """
     raise NotImplementedError
 
 

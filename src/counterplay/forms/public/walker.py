@@ -13,20 +13,21 @@ from counterplay.forms.public.layout import starts
 from counterplay.forms.public.padding import PaddedStrategy, Padding, padded_places
 from counterplay.forms.public.range_sweep import CLOCK, TAKEN, sweep
 from counterplay.forms.public.tape import (
-    BOTH,
     FOLLOW,
+    NOTES_EACH,
     Plan,
     RangeTables,
     Schedule,
     Space,
+    everyone,
     survey_job,
 )
 from counterplay.forms.public.tape_layout import ONES, RESULT, Layout
-from counterplay.forms.public.terminals import BATCH_VECTORS, WORK_VECTORS
 from counterplay.jit.arrays import aligned_zeros
 from counterplay.jit.kernels import Floats, Integers, Records
 from counterplay.jit.threads import ThreadPool
 
+_OWN_CACHE_LINES = 16  # numbers; two threads that wrote to one line would slow each other
 _CELLS_FOR_A_THREAD = 50_000
 _CELLS_AT_ONCE = 8_000_000  # between two returns to Python, which alone hears Ctrl-C
 
@@ -52,6 +53,7 @@ class Walker:
         boards = padding.boards
         self.padding = padding
         self.dtype = padding.dtype
+        self._chance = chance
         self._pool = ThreadPool(threads)
         cut_for = threads if padding.held.all() else 1  # all who share the boards must cut alike
         self.layout = layout = Layout(betting, chance, boards, 64 // self.dtype.itemsize, cut_for)
@@ -68,28 +70,31 @@ class Walker:
         origin = ((np.arange(widths.sum()) - np.repeat(starts(widths), widths)) % parents).astype(
             np.uint16
         )
-        origin[padded_places(chance.sizes, widths.reshape(-1, 2))] = np.concatenate(origins)
+        origin[padded_places(chance.sizes, boards["width"])] = np.concatenate(origins)
         plane = (layout.shared_rows + threads * layout.own_rows) * layout.span
         tree = (betting.shape, betting.records, betting.pays, betting.stakes)
         isomorph = np.concatenate(isomorphs).astype(np.uint16)
         self.plan = Plan(*tree, boards, origin, isomorph, shares, layout.span, plane)
-        self.terminals = chance.terminals(self.dtype, boards["width"], shorter is not None)
+        self.terminals = chance.terminals(betting, self.dtype, boards["width"])
         self.none = np.zeros(0, self.dtype)
         self._make_room()
 
     def _make_room(self) -> None:
         layout = self.layout
-        scratch = aligned_zeros(2 * self.plan.plane, self.dtype)
-        self.rows = scratch.reshape(2, -1, layout.span)
+        players = self._chance.players
+        scratch = aligned_zeros(players * self.plan.plane, self.dtype)
+        self.rows = scratch.reshape(players, -1, layout.span)
         self.rows[:, ONES] = 1
-        batches = -(-int(layout.tape["terminals"].max()) // layout.lanes)
-        work_vectors = WORK_VECTORS + 2 * layout.span + BATCH_VECTORS * batches
+        terminals = int(layout.tape["terminals"].max())
+        work_vectors = self._chance.work_vectors(layout.span, layout.lanes, terminals)
         self._spaces = [
             Space(
                 scratch,
                 layout.shared_rows + thread * layout.own_rows,
                 aligned_zeros(work_vectors * layout.lanes, self.dtype),
-                np.empty((layout.depth + layout.tape["trees"].max() + 8, 2), np.int64),
+                np.empty(NOTES_EACH * terminals, np.int64),
+                np.empty((layout.depth + layout.tape["trees"].max() + 8, players), np.int64),
+                np.empty(_OWN_CACHE_LINES, np.int64),
             )
             for thread in range(self._pool.size)
         ]
@@ -141,8 +146,9 @@ class Walker:
         """Run jobs with this `reach` [players, hands] at the root, and give the values there."""
         hands = reach.shape[1]
         whole = self.layout.whole
+        without_total = whole._replace(tape=whole.tape[:-1])
         self.rows[:, ONES, :hands] = reach
-        self.run(tables, jobs, np.zeros(2), whole._replace(tape=whole.tape[:-1]))  # not the TOTAL
+        self.run(tables, jobs, np.zeros(len(reach)), without_total)
         values = self.rows[:, RESULT, :hands].astype(float)
         self.rows[:, RESULT] = 0
         self.rows[:, ONES] = 1
@@ -151,7 +157,7 @@ class Walker:
     def values_below(
         self, strategy: PaddedStrategy, board: int, root: int, reach: list[Floats]
     ) -> list[Floats]:
-        """Compute both players' [deals, hands] values at a tree's deals, given their `reach`."""
+        """Compute each player's [deals, hands] values at a tree's deals, given their `reach`."""
         visit, first, schedule = self.layout.below(board, root)
         base = self._spaces[0].base if visit["stage"] else 0
         inputs, outputs = (
@@ -163,8 +169,8 @@ class Walker:
             inputs[place] = own
         self.run(
             self.surveying(strategy.table, strategy.marks),
-            survey_job(FOLLOW, BOTH),
-            np.zeros(2),
+            survey_job(FOLLOW, everyone(len(reach))),
+            np.zeros(len(reach)),
             schedule,
         )
         return [outputs[place].astype(float) for place in places]
@@ -172,6 +178,6 @@ class Walker:
     def surveying(
         self, weights: np.ndarray, marks: np.ndarray | None = None, out: np.ndarray | None = None
     ) -> RangeTables:
-        """The tables for jobs that do not learn, in which both play in proportion to `weights`."""
+        """The tables for jobs that do not learn, in which all play in proportion to `weights`."""
         raw, locked = (self.none if table is None else table for table in (out, marks))
         return RangeTables(weights, weights[:0], weights[:0], raw, self.none, locked)

@@ -13,7 +13,7 @@ from counterplay.forms.public.public_tree import PublicTree
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.poker.cards.equity import unblocked_weight
 from counterplay.poker.cards.notation import CARD_NAMES, HANDS
-from counterplay.poker.exact.boards import CardChance
+from counterplay.poker.exact.heads_up.chance import HeadsUpChance
 from counterplay.poker.exact.street import StreetValues
 from counterplay.poker.reading.ranges_along import Arrival
 from counterplay.poker.response.policies import Moves
@@ -88,7 +88,7 @@ class SolvedSubgame:
     ) -> None:
         self._seat = seat
         self._cards = len(board)
-        self._chance = CardChance(board, [np.ones(len(HANDS))] * 2, False, PokerNotation(rules))
+        self._chance = HeadsUpChance(board, [np.ones(len(HANDS))] * 2, False, PokerNotation(rules))
         self._tree = PublicTree("the subgame", _betting(rules, seat, state), self._chance)
 
         held = self._chance.held[0][0]

@@ -2,8 +2,9 @@
 
 All that one seat needs to know of the others is which cards they hold together. So seats are added
 one at a time to a list of *dead cards*: sets of cards, each with the weight of the deals that use
-it. That is exact for as long as the list stays short, which it does for two seats and for tight
-ranges. Otherwise an evenly spread sample stands for it, and is scaled to the exact total.
+it. That is exact for as long as the list stays short, which it does for tight ranges. Otherwise
+an evenly spread sample stands for it, and is scaled to the exact total. Up to three seats need no
+list, and are always exact.
 """
 
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from counterplay.jit.kernels import Floats, Integers, kernel
 from counterplay.jit.machine import bit_length
 from counterplay.jit.search import count_up_to
 from counterplay.poker.cards.hand_ranks import CARD_MASKS, HAND_MASKS
-from counterplay.poker.cards.notation import HAND_IMAGES, HANDS, HOLDS
+from counterplay.poker.cards.notation import HAND_IMAGES, HAND_OF, HANDS, HOLDS
 from counterplay.poker.cards.symmetry import symmetries_of
 
 _LISTED = 1 << 18  # the most pairs of a set and a hand that are all tried
@@ -37,7 +38,7 @@ class _DeadCards(NamedTuple):
 
 def with_card_removal(ranges: Floats, seat: int) -> Floats:
     """[1326] weigh a seat's hands by the room that they leave the others, to the same total."""
-    room = _room_left(_held_by(np.delete(ranges, seat, axis=0)))
+    room = room_beside(np.delete(ranges, seat, axis=0))
     # A sample would tell apart suits that the ranges treat alike.
     alike = symmetries_of([], ranges, merge=True)
     weights = ranges[seat] * room[HAND_IMAGES[alike]].mean(axis=0)
@@ -52,7 +53,27 @@ def weight_of_deals(ranges: Floats) -> float:
         deals = first.sum() * second.sum()
         return float(deals - sharing_a_card) if deals - sharing_a_card > _ROUNDING * deals else 0.0
     widest = np.count_nonzero(ranges, axis=1).argmax()
-    return float(ranges[widest] @ _room_left(_held_by(np.delete(ranges, widest, axis=0))))
+    return float(ranges[widest] @ room_beside(np.delete(ranges, widest, axis=0)))
+
+
+def room_beside(ranges: Floats) -> Floats:
+    """[1326] the weight of the ways to deal from some ranges that leave each hand free."""
+    return _room_beside_two(*ranges) if len(ranges) == 2 else _room_left(_held_by(ranges))
+
+
+def _room_beside_two(first: Floats, second: Floats) -> Floats:
+    """Take from the product of what a hand leaves of both the pairs that share a card.
+
+    In the matrices, a hand's weight stands at its two cards. The hand to leave free is (a, b).
+    """
+    p, q = (np.append(own, 0)[HAND_OF] for own in (first, second))
+    p_left, q_left = (own.sum(axis=1, keepdims=True) - own for own in (p, q))  # with a, and not b
+    beside = (first.sum() - p - p_left - p_left.T) * (second.sum() - q - q_left - q_left.T)
+    # The pairs that share a card, counted by the card, and those of them that hold a.
+    clashes = p.sum(axis=1) @ q.sum(axis=1) - first @ second
+    with_a = p_left * q_left + (p * q_left.T + q * p_left.T).sum(axis=1, keepdims=True) - p @ q
+    room = (beside - clashes + with_a + with_a.T + p * q)[HANDS[:, 0], HANDS[:, 1]]
+    return np.where(room > _ROUNDING * first.sum() * second.sum(), room, 0)
 
 
 def _held_by(ranges: Floats) -> _DeadCards:

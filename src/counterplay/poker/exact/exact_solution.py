@@ -1,10 +1,10 @@
 """Read a spot's strategy one street at a time, so that no answer needs a pass over everything.
 
-A question about a node is answered from the `StreetValues` of its street: both ranges and their
+A question about a node is answered from the `StreetValues` of its street: all ranges and their
 values at every node of that street's betting, on that board. Finding those takes the ranges from
 the streets before it, and one walk over the streets after it.
 
-The values there are *counterfactual*: summed over the opponent's hands, each weighted by how
+The values there are *counterfactual*: summed over the others' hands, each weighted by how
 likely it is to be there. Dividing by that weight gives the expected payoff that users see.
 """
 
@@ -26,7 +26,7 @@ from counterplay.jit.resources import cores
 from counterplay.model.storage import CellTable
 from counterplay.poker.cards.hand_names import CardNames
 from counterplay.poker.cards.notation import HAND_NUMBERS, HANDS
-from counterplay.poker.exact.heads_up_payouts import HeadsUpPayouts
+from counterplay.poker.exact.exact_payouts import ExactPayouts
 from counterplay.poker.exact.street import StreetValues
 from counterplay.poker.poker_form import PokerForm
 from counterplay.poker.reading.position import UNSOLVED, PokerPosition, hands_of, table_facts
@@ -34,6 +34,7 @@ from counterplay.poker.reading.range_figures import Range
 from counterplay.poker.reading.ranges_along import Arrival, Play, RangesAt
 from counterplay.poker.reading.solution import PokerSolution
 from counterplay.poker.table.hand_line import HandLine
+from counterplay.poker.table.hand_state import seats_in_hand
 
 _UNREACHED = 1e-15  # a probability below which nothing was learnt
 
@@ -41,16 +42,16 @@ _UNREACHED = 1e-15  # a probability below which nothing was learnt
 class _Opposition(NamedTuple):
     """What each of a player's hands is up against at a node."""
 
-    reach: Floats  # the probability of the deal and of the opponent's moves
+    reach: Floats  # the probability of the deal and of the others' moves
     divisor: Floats  # the same, with NaN for 0, so that what has no value shows none
     equity: Floats
 
 
 class ExactSolution(PokerSolution, PublicReader):
-    """A strategy for two seats with a board, which knows every real hand."""
+    """A strategy for two or three seats with a board, which knows every real hand."""
 
     def __init__(
-        self, form: PokerForm, payouts: HeadsUpPayouts, tree: PublicTree, strategy: CellTable
+        self, form: PokerForm, payouts: ExactPayouts, tree: PublicTree, strategy: CellTable
     ) -> None:
         PublicReader.__init__(self, form.name, tree, tree, strategy)
         self.form = form
@@ -66,13 +67,22 @@ class ExactSolution(PokerSolution, PublicReader):
         with self._busy:
             street = self._street_of(board, node)
             player = self.tree.betting.at(node).player
-            opposition = _opposition(self.tree, street, node, player)
+            opposition = _opposition(street, node, player, self._in_hand(node))
             own_reach = street.arrivals[node][player].reach
             values = street.of_actions(node, street.values) / opposition.divisor[:, None]
             values += self.tree.constants[player]
             values[street.unsolved_actions(node)] = np.nan
             reach = opposition.reach * own_reach
             return Readings(street.shares[node], values, opposition.equity, own_reach, reach)
+
+    def _in_hand(self, node: int) -> list[int]:
+        """List the seats that have not folded on the way to a node."""
+        seats = seats_in_hand(self.table.opening.state)
+        for earlier, action in self.tree.betting.path(node):
+            at = self.tree.betting.at(earlier)
+            if isinstance(at, Choice) and list(at.actions)[action] == "f":
+                seats.remove(at.player)
+        return seats
 
     def position(self, line: str, board: str = "") -> PokerPosition:
         with self._busy:
@@ -133,17 +143,12 @@ class ExactSolution(PokerSolution, PublicReader):
         ]
 
 
-def _opposition(tree: PublicTree, street: StreetValues, node: int, player: int) -> _Opposition:
-    opponent = street.arrivals[node][1 - player].reach
-    odds = street.odds
-    equities = tree.chance.equity(street.board)
-    assert equities is not None
-    if player:  # both matrices have player 0's hands as their rows
-        odds = odds.T
-        equities = 1 - equities.T
-    reach = odds @ opponent
+def _opposition(street: StreetValues, node: int, player: int, in_hand: list[int]) -> _Opposition:
+    arrivals = [arrival.reach for arrival in street.arrivals[node]]
+    reach = street.chance.opposition(street.board, player, arrivals)
     divisor = np.where(reach > 0, reach, np.nan)
-    return _Opposition(reach, divisor, (odds * equities) @ opponent / divisor)
+    shares = street.chance.shares_of_pot(street.board, player, arrivals, in_hand)
+    return _Opposition(reach, divisor, shares / divisor)
 
 
 class _PlaceInSpot:
@@ -159,21 +164,20 @@ class _PlaceInSpot:
         self._actor = place.at.player if isinstance(place.at, Choice) else None
         self._line = HandLine(table.notation, table.board).read(" ".join(place.words))
         self._cards = tuple(self._line.cards)
-        self._put_in = [amount * table.chip for amount in self._line.state.put_in]
-        self._matched = min(self._put_in)
-        self._uncalled = max(self._put_in) - self._matched
-        self._pot = self._payouts.pot + sum(self._put_in)
 
         self._reach = [arrival.reach for arrival in street.arrivals[place.node]]
-        self._card_odds = float(street.odds.sum())
-        self._probability = float(self._reach[0] @ street.odds @ self._reach[1])  # with the cards
+        self._card_odds = self._odds(list(map(np.ones_like, self._reach)))
+        self._probability = self._odds(self._reach)  # with the cards
         self._reached = self._probability > _UNREACHED * self._card_odds
+
+    def _odds(self, reach: list[Floats]) -> float:
+        return float(reach[0] @ self._street.chance.opposition(self._street.board, 0, reach))
 
     def position(self) -> PokerPosition:
         """Put all the figures together."""
         place = self._place
         actor = self._actor
-        ranges = self._range(0), self._range(1)
+        ranges = tuple(map(self._range, range(self._tree.players)))
         return PokerPosition(
             line=place.text,
             player=actor,
@@ -201,7 +205,7 @@ class _PlaceInSpot:
         return dict(zip(self._place.options, rows, strict=True))
 
     def _hands(self, player: int) -> Integers:
-        return np.array([HAND_NUMBERS[name] for name in self._place.both_hands[player]])
+        return np.array([HAND_NUMBERS[name] for name in self._place.all_hands[player]])
 
     def _play(self, player: int) -> tuple[Floats, Floats, Floats]:
         """Give a player's strategy here, and the counterfactual values of the node and its actions.
@@ -225,16 +229,20 @@ class _PlaceInSpot:
 
     def _range(self, player: int) -> Range:
         place = self._place
-        payouts = self._payouts
+        state = self._line.state
         constant = self._tree.constants[player]
-        opposition = _opposition(self._tree, self._street, self._node, player)
+        opposition = _opposition(self._street, self._node, player, seats_in_hand(state))
         strategy, value, values = self._play(player)
         combos = self._reach[player] * self._tree.chance.range_weights(place.board, player)
         with_card_removal = combos
         if self._probability:
             scale = combos.sum() / self._probability
             with_card_removal = self._reach[player] * opposition.reach * scale
-        with_the_bet = float(self._pot / (self._pot - self._uncalled))
+        actions = place.options if player == self._actor else []
+        values = values / opposition.divisor[:, None] + constant
+        given_up, prize = self._payouts.stakes(state, player)
+        if np.isnan(given_up) and "f" in actions and np.isfinite(values[:, 0]).any():
+            given_up = float(np.nanmean(values[:, 0]))
         return Range(
             board=self._cards,
             hands=self._hands(player),
@@ -242,11 +250,11 @@ class _PlaceInSpot:
             weight=with_card_removal,
             value=value / opposition.divisor + constant,
             equity=opposition.equity,
-            given_up=payouts.payoff(player, 0, self._put_in[player]),
-            prize=payouts.prize(player, self._matched) * with_the_bet,
-            actions=place.options if player == self._actor else [],
+            given_up=given_up,
+            prize=prize,
+            actions=actions,
             strategy=strategy,
-            values=values / opposition.divisor[:, None] + constant,
+            values=values,
         )
 
     def _loss(self, actor: int) -> float:
@@ -261,8 +269,8 @@ class _PlaceInSpot:
             return "unreached"
         best = self._street.best[self._node]
         played = self._street.values[self._node]
-        gain = max(self._reach[player] @ (best[player] - played[player]) for player in (0, 1))
-        pot = self._payouts.pot_worth(self._matched, self._uncalled)
+        gain = max(own @ (best[seat] - played[seat]) for seat, own in enumerate(self._reach))
+        pot = self._payouts.pot_worth(self._line.state)
         return "unsolved" if gain > UNSOLVED * pot * self._probability else "solved"
 
     def _actions_without_a_value(self) -> list[str]:

@@ -108,7 +108,7 @@ class KeptCells(Cells):
     def __getitem__(self, cells: slice) -> np.ndarray:
         """Those of one board, or a part of them."""
         board = int(self.infosets.board_of(np.array(cells.start)))
-        first = int(self.infosets.first_cell[2 * board])
+        first = int(self.infosets.first_cell[self.infosets.block(board)])
         return self.on_board(board)[cells.start - first : cells.stop - first]
 
 
@@ -126,7 +126,7 @@ class KeptStrategy(PaddedStrategy):
         return np.concatenate([self.shares.on_board(board) for board in boards])
 
     def values_below(self, board: int, root: int) -> list[Floats]:
-        """Give both players' [deals, hands] values at the deals of the tree at `root`."""
+        """Give each player's [deals, hands] values at the deals of the tree at `root`."""
         infosets = self.shares.infosets
         stage = infosets.betting.stages[infosets.chance.boards[board].stage]
         tree = int(infosets.roots_on(board).searchsorted(root))

@@ -5,6 +5,7 @@ see their rows: a turn is solved with all its cards and sizes when it is asked f
 """
 
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, NoReturn
 
@@ -17,14 +18,15 @@ from counterplay.forms.public.public_tree import PublicTree
 from counterplay.model.form import Approximation
 from counterplay.model.infosets import Infosets
 from counterplay.model.locks import Locks
-from counterplay.model.rows import PartialProfile, entries, layers_of
+from counterplay.model.rows import PartialProfile
 from counterplay.model.storage import Arrays, State, pack_json, unpack_json
 from counterplay.poker.cards.symmetry import symmetries_of
-from counterplay.poker.exact.drawn_boards import DrawnChance
+from counterplay.poker.exact.boards import CardChance
 from counterplay.poker.exact.kept_streets import EarlyInfosets
 from counterplay.poker.exact.lean_tree import LeanMenus, Words
 from counterplay.poker.exact.runout_draw import Draw, checked_draw, draw_runouts
 from counterplay.poker.exact.spot_form import SpotForm
+from counterplay.poker.reading.lock_rows import lines_of
 from counterplay.poker.table.line_words import ANY_CARD, is_card
 
 _LEAST_ITERATIONS = 60  # with short stacks the target is met before the flop's play has settled
@@ -67,7 +69,7 @@ class QuickForm(SpotForm):
         super().__init__(full.name, table)
 
         pot = self.traits.pot or 0.0
-        depth = float(min(table.stacks) / self.payouts.pot)
+        depth = float(sorted(table.stacks)[-2] / (Fraction(table.rules.pot) * table.chip))
         if (draw := recipe.draw) is None:
             group = symmetries_of(table.cards, table.ranges, table.keys.merge_suits)
             draw = draw_runouts(table.cards, table.ranges, group, depth)
@@ -108,7 +110,7 @@ class QuickForm(SpotForm):
 
     def for_rows(self, profile: PartialProfile) -> "QuickForm":
         locked = set()
-        for words in _lines_of(profile):
+        for words in lines_of(profile, len(self.table.names)):
             with suppress(CounterplayError):  # placing the row will say what is wrong with it
                 line = [*self.lines.opening, *self.lines.words(" ".join(words))]
                 if ANY_CARD in line:
@@ -117,11 +119,9 @@ class QuickForm(SpotForm):
         return self if recipe.locked == self.recipe.locked else QuickForm(self._full, recipe)
 
     @cached_property
-    def cards(self) -> DrawnChance:
+    def cards(self) -> CardChance:
         """The flop and the drawn boards, and the hands on each."""
-        table = self.table
-        merges = table.keys.merge_suits
-        cards = DrawnChance(table.cards, list(table.ranges), merges, table.notation, self.draw)
+        cards = self._chance(self.draw)
         if self.recipe.locked is not None:  # the lean tree does not show all of the menus
             cards.identity = [cards.identity, self.full.betting.digest]
         return cards
@@ -146,7 +146,7 @@ class QuickForm(SpotForm):
         return super().can_lock(profile)
 
     def _refuse_later_cards(self, profile: PartialProfile) -> None:
-        for line in _lines_of(profile):
+        for line in lines_of(profile, len(self.table.names)):
             if any(is_card(word) and word != ANY_CARD for word in line):
                 raise CounterplayError(
                     f"A lock after {' '.join(line)!r} names a turn or river, and in a quick run "
@@ -163,9 +163,3 @@ class QuickForm(SpotForm):
 
     def as_rules(self) -> NoReturn:
         raise CounterplayError(self._refusal)
-
-
-def _lines_of(profile: PartialProfile) -> set[tuple[str, ...]]:
-    """Give the words of each line that has a row."""
-    names = (name for layer in layers_of(profile) for _, name, _ in entries(layer, 2))
-    return {tuple(name.strip().partition(" ")[2].replace(",", " ").split()) for name in names}

@@ -3,10 +3,11 @@
 Cards are alike if they do the same to the equities of the hands. The turns are clustered by that,
 and so are each turn's rivers. One card then stands for each cluster.
 
-The solve corrects equity exactly, but not the later bets that a hand wins where it becomes nearly
-unbeatable. So the draw is *balanced*: the cards are chosen together, so that each hand is that
-strong about as often on them as on all run-outs. The most typical card of each cluster would not
-do, since that is nearly always the same blank.
+With two seats the solve corrects equity exactly, but not the later bets that a hand wins where it
+becomes nearly unbeatable. So the draw is *balanced*: the cards are chosen together, so that each
+hand is that strong about as often on them as on all run-outs. The most typical card of each cluster
+would not do, since that is nearly always the same blank. Three seats have no such correction, so
+their draw also balances equity.
 """
 
 import math
@@ -28,6 +29,7 @@ Draw = Integers  # [run-outs, 4] the turn, the turns that it stands for, the riv
 _HANDS, _RUNOUTS = (80, 160, 500, 950), (800, 400, 185, 80)
 _RUNOUTS_PER_POT_BEHIND = 100
 _TURNS_PER_RIVER = 8
+_WORTH_OF_EQUITY = 1  # beside being nearly unbeatable, in the balance for three seats
 _ROUNDS = 3  # of choosing each card again, given the others
 
 
@@ -40,7 +42,7 @@ class _AlikeCards(NamedTuple):
 
 
 def draw_runouts(flop: list[int], weights: Floats, group: Integers, depth: float) -> Draw:
-    """Choose run-outs for two ranges with `depth` pots behind.
+    """Choose run-outs for some ranges with `depth` pots behind.
 
     `group` holds the renamings of suits that are merged.
     """
@@ -88,8 +90,20 @@ def _balanced(clusters: list[_AlikeCards], error: Singles | float) -> tuple[list
     return cards, total
 
 
+def _equities(boards: Integers, hands: list[Integers], weights: Floats) -> Singles:
+    """[boards, all players' hands] the share that each beats of the others' ranges, as one."""
+    if len(hands) == 2:
+        return runout_equities(boards, hands, weights)
+    found = []
+    for seat, own in enumerate(hands):
+        others = sum(each / each.sum() for each in np.delete(weights, seat, axis=0))
+        ranges = np.array([weights[seat], others])
+        found.append(runout_equities(boards, [own, np.flatnonzero(others)], ranges)[:, : len(own)])
+    return np.hstack(found)
+
+
 class _Effects:
-    """What each card does to both players' hands.
+    """What each card does to all players' hands.
 
     Each figure is scaled by the root of the hand's share of its range, so that squares weigh by it.
     """
@@ -99,18 +113,24 @@ class _Effects:
         kinds = HAND_IMAGES[group].min(axis=0)
         held = [np.flatnonzero(own) for own in weights]
         hands = [own[kinds[own].argsort(kind="stable")] for own in held]
-        kind = np.concatenate([kinds[hands[0]], len(HANDS) + kinds[hands[1]]])
-        _, self._kind_starts, self._kind_sizes = np.unique(kind, True, return_counts=True)
-        shares = [own[some] / own.sum() for own, some in zip(weights, hands, strict=True)]
-        self._roots = np.sqrt(np.concatenate(shares), dtype=np.float32)
-
         possible = np.flatnonzero(HAND_MASKS & mask_of(flop) == 0)  # as pairs of turn and river
-        equity = runout_equities(HAND_MASKS[possible] | mask_of(flop), hands, weights)
         self._row_of = np.searchsorted(possible, HAND_OF)  # [turn, river]
+        equity = _equities(HAND_MASKS[possible] | mask_of(flop), hands, weights)
+        shares = [own[some] / own.sum() for own, some in zip(weights, hands, strict=True)]
+        # Equity to the eighth power says how nearly unbeatable a hand is.
+        strength = np.square(np.square(np.square(equity)))
+        if len(hands) > 2:  # each hand counts again, for its equity against two
+            strength = np.hstack([strength, _WORTH_OF_EQUITY * np.square(equity)])
+            equity = np.tile(np.square(equity), 2)
+            hands *= 2
+            shares *= 2
+
+        kind = np.concatenate([n * len(HANDS) + kinds[own] for n, own in enumerate(hands)])
+        _, self._kind_starts, self._kind_sizes = np.unique(kind, True, return_counts=True)
+        self._roots = np.sqrt(np.concatenate(shares), dtype=np.float32)
         self._held = np.isfinite(equity)
         self._equity = np.nan_to_num(equity)
-        # Equity to the eighth power says how nearly unbeatable a hand is.
-        self._strength = np.square(np.square(np.square(self._equity)))
+        self._strength = np.nan_to_num(strength)
         self._deck = np.delete(np.arange(52), flop)
 
     def _rows(self, turn: int) -> Integers:

@@ -1,14 +1,13 @@
-"""A heads-up spot as data: a public form whose equivalent boards may be merged."""
+"""A spot of two or three seats as data: a public form whose equivalent boards may be merged."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import cache, cached_property
 from itertools import islice
 
 import numpy as np
 
 from counterplay.forms.public.betting_tree import Betting
-from counterplay.forms.public.nodes import Choice, Deal, End, Node
+from counterplay.forms.public.nodes import Choice, Deal, Node
 from counterplay.forms.public.public_form import PublicForm
 from counterplay.forms.public.public_infosets import expand
 from counterplay.forms.public.public_tree import PublicTree
@@ -20,34 +19,48 @@ from counterplay.model.position import HandNames
 from counterplay.model.rows import PartialProfile
 from counterplay.model.storage import CellTable
 from counterplay.poker.exact.boards import CardChance, ranges_on
+from counterplay.poker.exact.exact_payouts import ExactPayouts
 from counterplay.poker.exact.exact_solution import ExactSolution
-from counterplay.poker.exact.heads_up_payouts import HeadsUpPayouts
+from counterplay.poker.exact.heads_up.chance import HeadsUpChance
+from counterplay.poker.exact.heads_up.payouts import HeadsUpPayouts
+from counterplay.poker.exact.runout_draw import Draw
 from counterplay.poker.exact.spot_rows import SpotRows
 from counterplay.poker.poker_form import PokerForm
-from counterplay.poker.table.betting import SMALLER, even_end, folder_of, grow
-from counterplay.poker.table.hand_state import FLOP, RIVER, HandState
+from counterplay.poker.table.betting import SMALLER, grow
+from counterplay.poker.table.hand_state import FLOP, RIVER, HandState, seats_in_hand
 from counterplay.poker.table.key_values import SpotKeyError, at_key, catching_remarks
 from counterplay.poker.table.menus import Moves, Past
 from counterplay.poker.table.poker_table import PokerTable
 
+THREE_WAY = "three-way"  # a kind of its own, since most engines for public forms need two players
 _MOST_LINES = 200
+OR_SAMPLE = " `--algorithm es` samples it with buckets instead, which is far less true."
 _WORTH_A_GPU = 10**7  # cells; below that, setting it up takes about as long as the solve
 
 
 class SpotForm(PokerForm, PublicForm):
-    """The public form of a table of two that has a board."""
+    """The public form of a table of two or three that has a board."""
 
     is_sampled = False
 
     def __init__(self, name: str, table: PokerTable) -> None:
-        for key in ("buckets", "rules"):
-            if key in table.keys.model_fields_set:
-                raise SpotKeyError(
-                    (key,), "This is not for two seats with a board, which are exact."
-                )
         self.table = table
-        self.payouts = HeadsUpPayouts(table)
-        self.can_be_quick = len(table.cards) == 3 and not table.opening.waiting
+        self.payouts: ExactPayouts
+        self.chance_type: type[CardChance]
+        if table.is_heads_up_spot:
+            if for_samplers := table.keys.model_fields_set & {"buckets", "rules"}:
+                problem = "This is not for two seats with a board, which are exact."
+                raise SpotKeyError((min(for_samplers),), problem)
+            self.payouts = HeadsUpPayouts(table)
+            self.chance_type = HeadsUpChance
+        else:
+            # Imported here, so that a heads-up spot does not wait for these kernels to load.
+            from counterplay.poker.exact.three_way.chance import ThreeWayChance
+            from counterplay.poker.exact.three_way.payouts import ThreeWayPayouts
+
+            self.kind = THREE_WAY
+            self.payouts = ThreeWayPayouts(table)
+            self.chance_type = ThreeWayChance
         with at_key("ranges"):
             ranges_on(table.cards, list(table.ranges))
         PublicForm.__init__(self, name, self._tree)
@@ -70,35 +83,35 @@ class SpotForm(PokerForm, PublicForm):
 
     def _grow(self, start: tuple[HandState, Past], moves: Moves) -> Node:
         dealt = FLOP + len(self.table.cards) - 3
-        return grow(self.table.notation, start, dealt, moves, cache(self._end))[0]
-
-    def _end(self, state: HandState) -> End:
-        if self.payouts.even:
-            return even_end(self.table.rules, state, self.table.chip)
-        return self.payouts.end(min(state.put_in) * self.table.chip, folder_of(state))
+        return grow(self.table.notation, start, dealt, moves, cache(self.payouts.end))[0]
 
     @cached_property
     def betting(self) -> Betting:
         """The tree of bets, numbered."""
-        return Betting(self.name, self.root, CardChance.payoffs)
+        return Betting(self.name, self.root, CardChance.payoffs, players=len(self.table.names))
 
     @cached_property
     def cards(self) -> CardChance:
         """The boards, and the hands on each."""
+        return self._chance(None)
+
+    def _chance(self, draw: Draw | None) -> CardChance:
         table = self.table
-        return CardChance(table.cards, list(table.ranges), table.keys.merge_suits, table.notation)
+        merges = table.keys.merge_suits
+        return self.chance_type(table.cards, list(table.ranges), merges, table.notation, draw)
 
     def _tree(self) -> PublicTree:
-        constants = self.payouts.constants[0] if self.payouts.even else self.payouts.constants
-        return PublicTree(self.name, self.betting, self.cards, constants)
+        tree = PublicTree(self.name, self.betting, self.cards, self.payouts.constant)
+        tree.constant_sum = self.payouts.constant_sum
+        return tree
 
     @cached_property
     def traits(self) -> Traits:
-        put_in = [amount * self.table.chip for amount in self.table.opening.state.put_in]
+        or_sample = "" if self.table.is_heads_up_spot else OR_SAMPLE
         return Traits(
-            pot=self.payouts.pot_worth(min(put_in), max(put_in) - min(put_in)),
+            pot=self.payouts.pot_worth(self.table.opening.state),
             algorithm="fresh-dcfr",
-            smaller=SMALLER.format("narrower ranges"),
+            smaller=SMALLER.format("narrower ranges") + or_sample,
             player_names=self.table.names,
             unit="prize money" if self.table.keys.icm else None,
         )
@@ -108,11 +121,7 @@ class SpotForm(PokerForm, PublicForm):
         return self.payouts.chip_worth
 
     def winnings(self, state: HandState, strengths: Sequence[int], seat: int) -> float:
-        share = Fraction(1 + int(np.sign(strengths[seat] - strengths[1 - seat])), 2)
-        if (folder := folder_of(state)) is not None:
-            share = Fraction(folder != seat)
-        put_in = min(state.put_in) * self.table.chip
-        return self.payouts.payoff(seat, share, put_in) - self.payouts.constants[seat]
+        return self.payouts.winnings(state, strengths, seat)
 
     @property
     def full(self) -> "SpotForm":
@@ -147,7 +156,7 @@ class SpotForm(PokerForm, PublicForm):
         if len(lines) > _MOST_LINES:
             lines[-1] = "..."
         notes = []
-        if self.infosets.size > _WORTH_A_GPU:
+        if self.infosets.size > _WORTH_A_GPU and self.table.is_heads_up_spot:
             notes.append("At this size a GPU would help: --device gpu.")
         more: dict[str, object] = {"first_street_lines": lines, "notes": notes}
         return super().describe() | self.summary() | self.terms() | more
@@ -159,12 +168,14 @@ class SpotForm(PokerForm, PublicForm):
             acting = tree.betting.deciders[len(sizes)]
             # An all-in is one leaf.
             sizes.append(1 + sum(sizes[child] for child in children) if acting else 1)
-        equity = float(np.vdot(self.cards.odds(0), np.asarray(self.cards.equity(0))))
+        ones = [np.ones(hands) for hands in tree.chance.sizes[0]]
+        in_hand = seats_in_hand(self.table.opening.state)
+        shares = (self.cards.shares_of_pot(0, seat, ones, in_hand) for seat in range(len(ones)))
         return {
             "seats": list(self.table.names),
             "hands": tree.chance.sizes[0].tolist(),
             "betting_nodes": sizes[-1],
-            "equity": [equity, 1 - equity],
+            "equity": [float(np.nansum(own)) for own in shares],
         }
 
     def all_lines(self) -> Iterator[str]:

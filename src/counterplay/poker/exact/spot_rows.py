@@ -53,7 +53,7 @@ class SpotRows:
         self._found = lru_cache(64)(self._find)
         self._words = lru_cache(64)(chance.notation.words)
         for layer, rows in enumerate(layers_of(profile)):
-            for player, name, row in entries(rows, 2):
+            for player, name, row in entries(rows, tree.players):
                 title = f"Player {player}, {shorten(name)!r}"
                 try:
                     self._read(layer, player, name, row, title)

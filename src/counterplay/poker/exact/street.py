@@ -1,16 +1,17 @@
-"""Both ranges, and what they are worth, at every node of one street's betting on one board."""
+"""All ranges, and what they are worth, at every node of one street's betting on one board."""
 
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from counterplay.forms.public.betting_tree import DEALS, LOSE, NODES, TIE, WIN
+from counterplay.forms.public.betting_tree import DEALS, NODES
 from counterplay.forms.public.nodes import Choice, Deal
 from counterplay.forms.public.padding import PaddedStrategy
 from counterplay.forms.public.public_tree import PublicTree
 from counterplay.forms.public.walker import Walker
 from counterplay.jit.kernels import Floats
+from counterplay.poker.exact.boards import CardChance
 from counterplay.poker.exact.kept_streets import KeptStrategy
 from counterplay.poker.reading.ranges_along import Arrival
 
@@ -27,6 +28,8 @@ class StreetValues:
         root: int,
         arrivals: list[Arrival],
     ) -> None:
+        assert isinstance(tree.chance, CardChance)
+        self.chance = tree.chance
         self._tree = tree
         self._strategy = strategy
         self._walker = walker
@@ -49,35 +52,20 @@ class StreetValues:
         """List the nodes after each action of a decision."""
         return [self._tree.betting.child(node, a) for a in range(self.shares[node].shape[1])]
 
-    @cached_property
-    def odds(self) -> Floats:
-        """[hands, hands] the probability of this board together with each pair."""
-        return self._tree.chance.odds(self.board)
-
     def _supposed(self, nodes: list[int]) -> list[Floats]:
-        return [np.array([self.arrivals[node][p].supposed for node in nodes]) for p in (0, 1)]
+        by_player = zip(*(self.arrivals[node] for node in nodes), strict=True)
+        return [np.array([arrival.supposed for arrival in own]) for own in by_player]
 
     def _at_ends(self, ends: list[int]) -> list[Floats]:
-        reach = self._supposed(ends)
         pays = self._tree.betting.pays[self._tree.betting.shape[ends]]
-        values = [
-            pays[:, 0, TIE, None] * (reach[1] @ self.odds.T),
-            pays[:, 1, TIE, None] * (reach[0] @ self.odds),
-        ]
-        if (stakes := pays - pays[:, :, TIE, None]).any():
-            net = self._tree.chance.payoff(self.board, 1)
-            for first, second, pairs in ((WIN, LOSE, net > 0), (LOSE, WIN, net < 0)):
-                odds = self.odds * pairs
-                values[0] += stakes[:, 0, first, None] * (reach[1] @ odds.T)
-                values[1] += stakes[:, 1, second, None] * (reach[0] @ odds)
-        return values
+        return self.chance.values_at_ends(self.board, pays, self._supposed(ends))
 
     @cached_property
     def _deals(self) -> list[int]:
         return [node for node in self._nodes if isinstance(self._tree.betting.at(node), Deal)]
 
     def at_deals(self) -> list[Floats]:
-        """Give both players' [deals, hands] values where the next card comes."""
+        """Give each player's [deals, hands] values where the next card comes."""
         deals = self._deals
         if not deals:
             return [np.zeros((0, hands)) for hands in self._tree.chance.sizes[self.board]]
@@ -94,7 +82,7 @@ class StreetValues:
         for player, isomorphs in enumerate(self._tree.chance.boards[self.board].isomorphs or ()):
             means = [np.bincount(isomorphs, row)[isomorphs] for row in values[player]]
             values[player] = means / np.bincount(isomorphs)[isomorphs]
-        return [values[0] * sizes[1], values[1] * sizes[0]]
+        return [own * np.prod(np.delete(sizes, p, axis=0), axis=0) for p, own in enumerate(values)]
 
     @cached_property
     def _leaves(self) -> dict[int, tuple[Floats, ...]]:
@@ -137,7 +125,7 @@ class StreetValues:
         """[hands, actions] whether a lock has kept what follows the action from being solved.
 
         A hand that may not take an action never learns how to go on after it. If no hand takes it,
-        the opponent never learns a reply either. A value against such play would mislead.
+        the others never learn a reply either. A value against such play would mislead.
         """
         betting = self._tree.betting
         player = betting.at(node).player
@@ -158,6 +146,8 @@ class StreetValues:
             values = self.of_actions(node, found)
             made = self.arrivals[node][player].supposed @ shares > 0
             own = (play(node, values) * values).sum(axis=1)
-            other = made @ np.array([found[child][1 - player] for child in self.children(node)])
-            found[node] = (other, own) if player else (own, other)
+            after = zip(*(found[child] for child in self.children(node)), strict=True)
+            found[node] = tuple(
+                own if seat == player else made @ np.array(rows) for seat, rows in enumerate(after)
+            )
         return found

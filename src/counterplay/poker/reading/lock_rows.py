@@ -10,6 +10,7 @@ from counterplay.errors import UnknownNameError
 from counterplay.jit.kernels import Integers
 from counterplay.model.infosets import Infosets
 from counterplay.model.locks import LockRow, Locks
+from counterplay.model.rows import PartialProfile, entries, layers_of
 from counterplay.poker.cards.hand_classes import Selection
 from counterplay.poker.cards.notation import HAND_OF, parse_cards, plain
 
@@ -62,3 +63,9 @@ def pick_hands(hands: str) -> int | Selection:
 def index_of_hands(hands: int | Selection, board: list[int]) -> int | Integers:
     """Give picked hands as an index into the 1,326."""
     return hands if isinstance(hands, int) else np.flatnonzero(hands.on(board))
+
+
+def lines_of(profile: PartialProfile, seats: int) -> set[tuple[str, ...]]:
+    """Give the words of each line that has a row."""
+    names = (name for layer in layers_of(profile) for _, name, _ in entries(layer, seats))
+    return {tuple(name.strip().partition(" ")[2].replace(",", " ").split()) for name in names}

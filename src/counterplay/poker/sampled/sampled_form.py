@@ -53,9 +53,7 @@ class SampledForm(PokerForm):
     def game(self) -> LaneGame:
         """The betting, the cards, the terms and the buckets."""
         table = self.table
-        keys = table.keys
-        cap = None if keys.rake_cap is None else float(keys.rake_cap)
-        terms = PayTerms(table.rules, float(table.chip), float(keys.rake or 0), cap, keys.icm)
+        terms = PayTerms.of(table)
         cards = LaneCards(table.cards, table.ranges)
         return LaneGame(SeatTree(self.grower), cards, terms, self.buckets, self.by_street)
 
@@ -93,7 +91,7 @@ class SampledForm(PokerForm):
 
     @property
     def chip_worth(self) -> float:
-        return self.game.terms.pot_worth / float(self.table.rules.first_pot * self.table.chip)
+        return self.game.terms.chip_worth
 
     def winnings(self, state: HandState, strengths: Sequence[int], seat: int) -> float:
         return self.game.terms.winnings(state, strengths, seat)

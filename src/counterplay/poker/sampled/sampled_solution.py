@@ -245,7 +245,9 @@ class _SampledPlace:
         hands = np.flatnonzero(here.dealt[seat])
         lanes = self._cards.lane_of[seat, hands]
         weight = with_card_removal(here.reach, seat)[hands]
-        given_up, prize = self._stakes(seat)
+        given_up, prize = self._game.terms.stakes(self._state, seat)
+        if not self._line.cards and not self._waits:  # most seats are still to fold
+            prize = np.nan
         strategy = values = np.zeros((len(hands), 0))
         value = equity = np.full(len(hands), np.nan)
         if sample is not None and seat == self._actor:
@@ -268,36 +270,12 @@ class _SampledPlace:
             value=value,
             equity=equity,
             given_up=given_up,
-            prize=prize if self._has_one_prize() else np.nan,
+            prize=prize,
             actions=list(self._policy) if seat == self._actor else [],
             strategy=strategy,
             values=values,
             margin=None if sample is None else sample.margin()[lanes],
         )
-
-    def _has_one_prize(self) -> bool:
-        """Tell whether equity times the pot is what a showdown would bring, as realisation needs.
-
-        It is not with side pots or ICM. Nor does it mean much while most seats are still to fold.
-        """
-        stacks = self._game.tree.rules.stacks
-        all_in = any(self._state.put_in[seat] == stacks[seat] for seat in self._in_hand)
-        early = not self._line.cards and not self._waits
-        return not (all_in or early or self._game.terms.in_prizes)
-
-    def _stakes(self, seat: int) -> tuple[float, float]:
-        """Give the worth of leaving the pot to any other, and what winning it would add."""
-        state = self._state
-        everyone = (1 << len(state.put_in)) - 1
-
-        def worth(winner: int) -> float:
-            won = state._replace(folded=everyone ^ 1 << winner)
-            return self._game.terms.before_the_rake(won, seat)
-
-        others = [other for other in range(len(state.put_in)) if other != seat]
-        rivals = [other for other in others if other in self._in_hand] or others
-        lost = float(np.mean(list(map(worth, rivals))))
-        return lost, worth(seat) - lost
 
     def _never_solved(self, node: SeatLine, locks: Locks) -> np.ndarray:
         """[1326, actions] whether a lock keeps all hands from an action that has a reply."""

@@ -34,18 +34,22 @@ WHAT_TO_CUT = (
 
 
 class SeatedForm(SampledForm):
-    """A spot that starts before the flop, or has more than two seats. It is sampled."""
+    """A sampled spot: before the flop, or with more than two seats."""
 
     kind = "seated"
-    why = "Only heads-up spots after the flop are small enough to traverse."
+    why = "Only two seats after the flop, and three from the turn on, are traversed whole."
 
     bucket_prefix = "bucket"
 
-    def __init__(self, name: str, table: PokerTable) -> None:
+    def __init__(self, name: str, table: PokerTable, not_by_default: str = "") -> None:
+        """`not_by_default` says why a spot that should be exact is not, if so."""
         self.name = name
+        self._not_by_default = not_by_default
         self.table = table
-        if "merge_suits" in table.keys.model_fields_set:
-            raise SpotKeyError(("merge_suits",), "This is only for two seats with a board.")
+        if "merge_suits" in table.keys.model_fields_set and not table.can_be_exact:
+            raise SpotKeyError(
+                ("merge_suits",), "This is only for two or three seats with a board."
+            )
         if is_over(table.opening.state):
             raise SpotKeyError(("stack",), "The blinds and antes leave nobody a decision.")
         if table.opening.waiting:
@@ -62,7 +66,12 @@ class SeatedForm(SampledForm):
         self.notes = (_ON_LATER_STREETS if self.game.bets_later else _ON_SAMPLING,)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return SeatedForm, (self.name, self.table)
+        return SeatedForm, (self.name, self.table, self._not_by_default)
+
+    def usual_algorithm(self, named: str | None) -> str:
+        if self._not_by_default:
+            raise TooLargeError(self._not_by_default)
+        return super().usual_algorithm(named)
 
     @property
     def traits(self) -> Traits:
@@ -80,7 +89,8 @@ class SeatedForm(SampledForm):
     @property
     def evaluator(self) -> Evaluator:
         return _OnlyEstimated(
-            "A spot before the flop or with more than two seats has too many deals."
+            "This spot is sampled. Only two seats after the flop, and three from the turn on, have "
+            "few enough deals to go through."
         )
 
     @property
@@ -163,7 +173,7 @@ class _SeatedFacts:
         self._form = form
         terms = form.game.terms
         icm = form.table.keys.icm
-        self.constant_sum = not terms.rake and not (icm and icm.others)
+        self.constant_sum = terms.constant_sum
         chips = (sum(terms.rules.stacks) + terms.rules.pot) * terms.chip
         self.payoff_range = icm.prizes[0] if icm else chips
 
@@ -172,18 +182,19 @@ class _SeatedFacts:
         """A digest of the betting, the cards, the terms and the buckets."""
         game = self._form.game
         terms = game.terms
-        icm = self._form.table.keys.icm
         # The last two rules show in the tree, so a table that they leave alone keeps its digest.
         seating = terms.rules[:-2]
         described: list[object] = [
             ["seated", game.tree.digest, seating, game.cards.board, game.cards.ranges.tolist()],
-            [terms.chip, terms.rake, terms.rake and str(terms.rake_cap), icm and icm.model_dump()],
+            terms.described,
             game.bets_later and game.buckets.identity,
         ]
         if opening := self._form.table.notation.opening:
             described.append(opening)
         elif (to_call := game.tree.root.state.faced) > max(terms.rules.blinds):
             described.append(to_call)
+        if min(self._form.table.claims) < terms.rules.pot:
+            described.append(self._form.table.claims)
         return hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
 

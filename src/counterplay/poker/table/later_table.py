@@ -12,6 +12,7 @@ from counterplay.poker.table.key_types import STREETS
 from counterplay.poker.table.key_values import lowered
 from counterplay.poker.table.menus import MenuKeys, Menus, aggressor_after, is_raise
 from counterplay.poker.table.poker_table import PokerTable
+from counterplay.poker.table.side_pots import share_out
 from counterplay.poker.table.sizes import NUMBER
 from counterplay.poker.table.table_keys import TableKeys
 
@@ -54,10 +55,12 @@ class TableNow(NamedTuple):
 
 def street_keys(table: PokerTable, now: TableNow, changes: Mapping[str, Any]) -> dict[str, Any]:
     """Give all keys of the new spot but its board and ranges. `changes` replace some of them."""
-    amounts = {
+    amounts: dict[str, Any] = {
         "pot": float((now.rules.pot + sum(now.state.put_in)) * now.chip),
         "stack": list(map(now.behind, now.seats)),
     }
+    if claims := _side_pots(table, now):
+        amounts["can_win"] = claims
     given = {**table.spec, **changes}
     menus = {
         key: _menus_for(given[key], table, now)
@@ -68,6 +71,20 @@ def street_keys(table: PokerTable, now: TableNow, changes: Mapping[str, Any]) ->
     spec |= _past(table, now, menus)
     over = STREETS[: now.state.street - FLOP]
     return {key: value for key, value in spec.items() if key not in over and value is not None}
+
+
+def _side_pots(table: PokerTable, now: TableNow) -> dict[str, float]:
+    """Give how much of the pot each seat can win that is all in for less than others have paid."""
+    rules = now.rules
+    claims = {}
+    for seat in now.seats:
+        best = [int(other == seat) for other in range(len(now.names))]
+        won = [0.0] * len(best)
+        share_out(rules, now.state, best, won)
+        beyond_reach = table.rules.pot - table.claims[seat] if rules is table.rules else 0
+        if not now.behind(seat) and won[seat] - beyond_reach < rules.pot + sum(now.state.put_in):
+            claims[now.names[seat]] = float(Fraction(won[seat] - beyond_reach) * now.chip)
+    return claims
 
 
 def _past(table: PokerTable, now: TableNow, menus: Mapping[str, Any]) -> dict[str, Any]:

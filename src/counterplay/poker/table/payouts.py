@@ -5,20 +5,36 @@ ending and on the order of the hands, so each is worked out once, and then found
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from counterplay.jit.kernels import Floats, Integers, Record, Records, inline, kernel, record
 from counterplay.jit.random import scramble
-from counterplay.poker.table.hand_state import MOST_SEATS, PREFLOP, BettingRules, HandState
+from counterplay.poker.table.hand_state import (
+    MOST_SEATS,
+    PREFLOP,
+    BettingRules,
+    HandState,
+    seats_in_hand,
+)
 from counterplay.poker.table.icm import IcmModel, icm_model, table_equity
 from counterplay.poker.table.key_values import SpotKeyError
-from counterplay.poker.table.side_pots import paid_by, share_out, uncalled_bet
-from counterplay.poker.table.stored_states import read_state, store_state, with_nine_seats
-
-if TYPE_CHECKING:
-    from counterplay.poker.table.table_keys import Tournament
+from counterplay.poker.table.poker_table import PokerTable
+from counterplay.poker.table.side_pots import (
+    paid_by,
+    share_first_side_pots,
+    share_out,
+    uncalled_bet,
+)
+from counterplay.poker.table.stored_states import (
+    STORED_STATE,
+    read_state,
+    store_state,
+    with_nine_seats,
+)
+from counterplay.poker.table.table_keys import Tournament
 
 # Among n different strengths of the others, a hand has one of 2n + 1 *standings*: below the
 # weakest, equal to it, between that and the next, and so on.
@@ -31,7 +47,8 @@ _MEMO_BITS_WITH_ICM = 18
 class Payouts(NamedTuple):
     """One thread's means to settle hands. Payoffs are counted from `usual`, in units of `unit`."""
 
-    rules: BettingRules
+    rules: BettingRules  # whose pot is only the main pot
+    claims: Floats  # [seats] how much of the first pot each can win
     endings: Records  # STORED_STATE
     rake: float
     rake_cap: float  # in chips
@@ -57,9 +74,13 @@ class PayTerms:
         chip: float = 1.0,
         rake: float = 0.0,
         rake_cap: float | None = None,
-        tournament: "Tournament | None" = None,
+        tournament: Tournament | None = None,
+        claims: Sequence[float] = (),
     ) -> None:
         self.rules = rules
+        self._claims = np.full(MOST_SEATS, float(rules.pot))
+        self._claims[: len(claims)] = claims
+        self._tournament = tournament
         self.chip = chip
         self.rake = 0.0 if rake_cap == 0 else rake
         self.rake_cap = np.inf if rake_cap is None else rake_cap / chip
@@ -75,6 +96,30 @@ class PayTerms:
                 tournament.prizes, others, sum(rules.stacks) + rules.pot, seats, True
             )
             self._price_the_pot(np.subtract(rules.stacks, rules.blinds), pot)
+
+    @classmethod
+    def of(cls, table: PokerTable) -> "PayTerms":
+        """Give the terms of a table."""
+        keys = table.keys
+        cap = None if keys.rake_cap is None else float(keys.rake_cap)
+        rake = float(keys.rake or 0)
+        return cls(table.rules, float(table.chip), rake, cap, keys.icm, table.claims)
+
+    @property
+    def described(self) -> list[object]:
+        """The terms as JSON, for a game's identity."""
+        prizes = self._tournament and self._tournament.model_dump()
+        return [self.chip, self.rake, self.rake and str(self.rake_cap), prizes]
+
+    @property
+    def constant_sum(self) -> bool:
+        """Whether nothing leaves the table."""
+        return not self.rake and not (self._tournament and self._tournament.others)
+
+    @property
+    def chip_worth(self) -> float:
+        """One of the table's amounts in payoff units, at the rate of the first pot."""
+        return self.pot_worth / (self.rules.first_pot * self.chip)
 
     @property
     def big_blind_worth(self) -> float:
@@ -94,12 +139,14 @@ class PayTerms:
             )
 
     def _equity(self, stacks: Floats, seat: int) -> float:
-        return _prize(with_nine_seats(self.rules), self.icm, stacks, seat, np.empty(MOST_SEATS))
+        rules = with_nine_seats(self.rules)
+        return _prize(rules, self._claims, self.icm, stacks, seat, np.empty(MOST_SEATS))
 
     def payouts(self, endings: Records) -> Payouts:
         """Prepare the payouts of some endings, with an empty memo."""
         return Payouts(
-            with_nine_seats(self.rules),
+            with_nine_seats(self.rules._replace(pot=self._claims.min())),
+            self._claims,
             endings,
             float(self.rake),
             float(self.rake_cap),
@@ -112,7 +159,38 @@ class PayTerms:
             np.zeros(MOST_SEATS),
         )
 
-    def before_the_rake(self, state: HandState, seat: int) -> float:
+    def payoffs(self, state: HandState, strengths: Integers) -> Floats:
+        """[seats, cases] give each seat's payoffs over its `usual`, in the game's own units.
+
+        `strengths` is [seats, cases, seats].
+        """
+        payoffs = np.empty(strengths.shape[:2])
+        _settle_cases(self._for_readers._replace(endings=store_state(state)), strengths, payoffs)
+        return payoffs * self.pot_worth
+
+    @cached_property
+    def _for_readers(self) -> Payouts:
+        return self.payouts(np.zeros(0, STORED_STATE))
+
+    def stakes(self, state: HandState, seat: int) -> tuple[float, float]:
+        """Give the worth of leaving the pot to any other, and what winning it would add.
+
+        The second is NaN unless equity times the pot is what a showdown brings, as realisation
+        needs. It is not with side pots or ICM.
+        """
+        everyone = (1 << len(state.put_in)) - 1
+        in_hand = seats_in_hand(state)
+
+        def worth(winner: int) -> float:
+            return self._before_the_rake(state._replace(folded=everyone ^ 1 << winner), seat)
+
+        others = [other for other in range(len(state.put_in)) if other != seat]
+        rivals = [other for other in others if other in in_hand] or others
+        lost = float(np.mean(list(map(worth, rivals))))
+        all_in = any(state.put_in[each] == self.rules.stacks[each] for each in in_hand)
+        return lost, np.nan if all_in or self.in_prizes else worth(seat) - lost
+
+    def _before_the_rake(self, state: HandState, seat: int) -> float:
         """Give a seat's payoff, in the game's own units, once all but one have folded."""
         payouts = self.payouts(store_state(state))._replace(rake=0.0)
         return float(settle(payouts, 0, seat) * self.pot_worth + self.usual[seat])
@@ -150,6 +228,7 @@ def settle(payouts: Payouts, ending: int, seat: int) -> float:
     for each in range(MOST_SEATS):
         chips[each] = 0
     share_out(rules, state, payouts.strengths, chips)
+    share_first_side_pots(rules, state, payouts.claims, payouts.strengths, chips)
     if payouts.rake and state.street != PREFLOP:
         _take_rake(payouts, state)
     if not len(payouts.icm.times):
@@ -157,8 +236,17 @@ def settle(payouts: Payouts, ending: int, seat: int) -> float:
 
     for each in range(MOST_SEATS):
         chips[each] += rules.stacks[each] - state.put_in[each]
-    prize = _prize(rules, payouts.icm, chips, seat, payouts.ahead)
+    prize = _prize(rules, payouts.claims, payouts.icm, chips, seat, payouts.ahead)
     return (prize - payouts.usual[seat]) / payouts.unit
+
+
+@kernel
+def _settle_cases(payouts: Payouts, strengths: Integers, payoffs: Floats) -> None:
+    for seat in range(len(strengths)):
+        for case in range(strengths.shape[1]):
+            for each in range(len(strengths)):
+                payouts.strengths[each] = strengths[seat, case, each]
+            payoffs[seat, case] = settle(payouts, 0, seat)
 
 
 @inline
@@ -174,7 +262,9 @@ def _take_rake(payouts: Payouts, state: HandState) -> None:
 
 
 @kernel
-def _prize(rules: BettingRules, icm: IcmModel, stacks: Floats, seat: int, ahead: Floats) -> float:
+def _prize(
+    rules: BettingRules, claims: Floats, icm: IcmModel, stacks: Floats, seat: int, ahead: Floats
+) -> float:
     """Of those who bust at once, who began with more places higher, and equal ones share."""
     if stacks[seat] > 0:
         return table_equity(icm, stacks, seat, ahead)
@@ -182,8 +272,8 @@ def _prize(rules: BettingRules, icm: IcmModel, stacks: Floats, seat: int, ahead:
     level = 0
     for other in range(len(icm.last_places)):
         if stacks[other] <= 0:
-            below += _began_with(rules, other) < _began_with(rules, seat)
-            level += _began_with(rules, other) == _began_with(rules, seat)
+            below += _began_with(rules, claims, other) < _began_with(rules, claims, seat)
+            level += _began_with(rules, claims, other) == _began_with(rules, claims, seat)
     prizes = 0.0
     for place in range(below, below + level):
         prizes += icm.last_places[place]
@@ -191,5 +281,6 @@ def _prize(rules: BettingRules, icm: IcmModel, stacks: Floats, seat: int, ahead:
 
 
 @inline
-def _began_with(rules: BettingRules, seat: int) -> int:
-    return rules.stacks[seat] + rules.antes[seat] + rules.dead_antes[seat]
+def _began_with(rules: BettingRules, claims: Floats, seat: int) -> float:
+    """Give a number that orders the seats by their chips before the hand."""
+    return rules.stacks[seat] + rules.antes[seat] + rules.dead_antes[seat] + claims[seat]

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from counterplay.errors import CounterplayError, unknown
+from counterplay.forms.public.betting_tree import MOST_PLAYERS
 from counterplay.poker.cards.notation import CARD_NAMES, name_cards, parse_cards
 from counterplay.poker.table.hand_line import HandLine, simplest
 from counterplay.poker.table.hand_state import (
@@ -30,6 +31,7 @@ from counterplay.poker.table.table_keys import (
     PreflopKeys,
     TableKeys,
     check_keys,
+    claims_of,
     in_order_of_action,
     ranges_of,
     seats_of,
@@ -48,6 +50,7 @@ class PokerTable:
     Attributes:
         opening: The line of the key `start`, where play begins.
         ranges: [seats, 1326] the hands there.
+        claims: How many chips of the first pot each seat can win. One that is all in may have less.
     """
 
     def __init__(self, spec: Mapping[str, Any], limit: bool = False, in_floats: bool = False):
@@ -60,8 +63,14 @@ class PokerTable:
         self.stacks = keys.stack * (len(self.names) // len(keys.stack))
         self.board = keys.board if isinstance(keys, PostflopKeys) else []
         self.is_heads_up_spot = len(self.names) == 2 and bool(self.board)
+        self.can_be_exact = len(self.names) <= MOST_PLAYERS and bool(self.board)
 
-        self.chip, rules = _chip_and_rules(keys, self.stacks)
+        claims = claims_of(keys, self.seats, self.stacks)
+        self.chip, rules = _chip_and_rules(keys, self.stacks, list(claims.values()))
+        self.claims = [
+            float(claims[seat] / self.chip if seat in claims else rules.pot)
+            for seat in range(len(self.names))
+        ]
         self.rules = rules._replace(limit=limit)
         self.menus = Menus(keys, self.seats, Sizing(keys, self.rules, self.chip, in_floats))
         with at_key("start"):
@@ -162,12 +171,14 @@ def _table_again(*arguments: Any) -> PokerTable:
 
 
 def _chip_and_rules(
-    keys: PreflopKeys | PostflopKeys, stacks: list[Fraction]
+    keys: PreflopKeys | PostflopKeys, stacks: list[Fraction], claims: list[Fraction]
 ) -> tuple[Fraction, BettingRules]:
     as_pokerkit = keys.rules == "pokerkit"
     if isinstance(keys, PreflopKeys):
         if len(keys.blinds) > len(stacks):
             raise SpotKeyError(("blinds",), "A straddle needs three seats or more.")
+        if not all(stacks):
+            raise SpotKeyError(("stack",), "Every stack must be above 0.")
         antes = keys.ante or Fraction(), keys.big_blind_ante or Fraction()
         chip = _whole_chip(keys, [*stacks, *keys.blinds, *antes])
         stack, blinds, (ante, big_blind_ante) = (
@@ -182,7 +193,9 @@ def _chip_and_rules(
         effective = simplest(min(stacks) / chip)
         return chip, after_the_flop([effective] * 2, keys.pot / chip, street)  # type: ignore[arg-type]
 
-    chip = _whole_chip(keys, [*stacks, keys.pot])
+    if sum(map(bool, stacks)) < 2:
+        raise SpotKeyError(("stack",), "Two stacks must be above 0, or nobody has a decision.")
+    chip = _whole_chip(keys, [*stacks, keys.pot, *claims])
     least_bet = 1 if as_pokerkit else max(math.ceil((keys.min_bet or 0) / chip), 1)
     stack = [int(amount / chip) for amount in stacks]
     return chip, after_the_flop(stack, int(keys.pot / chip), street, least_bet, as_pokerkit)
@@ -190,8 +203,6 @@ def _chip_and_rules(
 
 def _whole_chip(keys: TableKeys, amounts: list[Fraction]) -> Fraction:
     """Give the spot's own chip, or the largest usual one of which all amounts are multiples."""
-    if not all(keys.stack):
-        raise SpotKeyError(("stack",), "Every stack must be above 0.")
     for chip in [keys.chip] if keys.chip else _CHIPS:
         if not any(amount % chip for amount in amounts) and max(amounts) / chip <= _MOST_CHIPS:
             return chip

@@ -47,7 +47,7 @@ def _best_hands(rules: BettingRules, state: HandState, strengths: PerSeat, level
 
 
 @helper
-def _split(rules: BettingRules, amount: int, winners: int, won: PerSeat) -> None:
+def _split(rules: BettingRules, amount: float, winners: int, won: PerSeat) -> None:
     """Share a pot evenly. A real odd chip would make values hang on the size of a chip."""
     seats = len(rules.stacks)
     count = 0
@@ -89,6 +89,32 @@ def share_out(rules: BettingRules, state: HandState, strengths: PerSeat, won: Pe
         _split(rules, up_to_here - taken, winners, won)
         taken = up_to_here
         winners = next_winners
+
+
+@helper
+def share_first_side_pots(
+    rules: BettingRules, state: HandState, claims: PerSeat, strengths: PerSeat, won: PerSeat
+) -> None:
+    """Add to `won` what lay above the main pot at the start of a spot that has seats all in.
+
+    `claims` say how much of all that lay there each seat can win. The main pot is `rules.pot`.
+    """
+    seats = range(len(state.put_in))
+    taken = rules.pot
+    while True:
+        winners = 0
+        best = -1
+        level = taken
+        for seat in seats:
+            if not state.folded >> seat & 1 and claims[seat] > taken and strengths[seat] >= best:
+                ties = strengths[seat] == best
+                winners = winners * ties | 1 << seat
+                level = min(level, claims[seat]) if ties else claims[seat]
+                best = strengths[seat]
+        if not winners:
+            return
+        _split(rules, level - taken, winners, won)
+        taken = level
 
 
 def payoffs(rules: BettingRules, state: HandState, strengths: Sequence[int]) -> list[float]:

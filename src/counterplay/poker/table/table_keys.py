@@ -135,6 +135,7 @@ class PostflopKeys(TableKeys):
 
     board: Annotated[list[int], read_by(as_board)]
     pot: Annotated[Fraction, read_by(partial(as_amount, positive=True))]
+    can_win: Any = None  # of the pot, by the name of each seat that is all in
     ranges: Any
 
 
@@ -237,6 +238,22 @@ def ranges_of(keys: TableKeys, seats: Seats, board: list[int]) -> Floats:
             if not ranges[seat].any():
                 raise CounterplayError(f"The range is empty on the board {name_cards(board)}.")
     return ranges
+
+
+def claims_of(keys: TableKeys, seats: Seats, stacks: list[Fraction]) -> dict[int, Fraction]:
+    """Read how much of the pot the seats can win that are all in from the start, where given."""
+    if not isinstance(keys, PostflopKeys):
+        return {}
+    claims = {}
+    for name, amount in subtable(keys.can_win, "can_win").items():
+        with at_key("can_win", shorten(name, 40)):
+            seat = seats.named(name)
+            claims[seat] = as_amount(amount, positive=True)
+            if stacks[seat]:
+                raise CounterplayError("This is for a seat that is all in, with a stack of 0.")
+            if claims[seat] > keys.pot:
+                raise CounterplayError("That is more than the pot, which has all side pots in it.")
+    return claims
 
 
 def menus_in(spec: Mapping[str, Any]) -> dict[str, Any]:

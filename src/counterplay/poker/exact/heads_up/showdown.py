@@ -12,11 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay.forms.public.betting_tree import LOSE, TIE, WIN, Shape
-from counterplay.forms.public.tape import BoardRecord, Scratch
+from counterplay.forms.public.betting_tree import LOSE, TIE, WIN
+from counterplay.forms.public.tape import BoardRecord, Plan, Scratch, Space
 from counterplay.forms.public.terminals import (
-    BATCH_VECTORS,
-    WORK_VECTORS,
     Prefetches,
     correct,
     enter,
@@ -29,6 +27,9 @@ from counterplay.jit.machine import prefetch, prefetch_far
 from counterplay.jit.pointers import flat
 from counterplay.jit.vector import Vector, lanes_of, load, splat_like, store, transpose
 
+# `work` has so many vectors, then two for each hand, and then some for each batch of terminals.
+WORK_VECTORS = 64
+BATCH_VECTORS = 6
 _CARDS = 0  # the first of the 52 vectors of `work` that total the reach by card
 NO_MATRIX = -1
 ROWS_AT_ONCE = 4  # of a matrix, whose rows are padded to a multiple of that
@@ -65,16 +66,19 @@ def _stakes_of(work: Scratch, batch: int, player: int) -> int:
 @specialise(enter, Holdings)
 def _enter(
     holdings: Holdings,
+    plan: Plan,
     board: BoardRecord,
     player: int,
-    _shape: Shape,
-    pays: Floats,
+    space: Space,
+    shape: int,
     slot: int,
-    scratch: Scratch,
-    work: Scratch,
-    reach: int,
+    top: int,
     value: int,
 ) -> None:
+    scratch = space.scratch
+    work = space.work
+    pays = plan.pays[shape, player]
+    reach = space.stack[np.uint64(top), 1 - player]
     lanes = lanes_of(scratch)
     first = board.first_slot[1 - player]
     for hand in range(0, board.width[1 - player], lanes):
@@ -111,17 +115,20 @@ def unblocked(work: Scratch, hand: HandRecord, total: Vector) -> Vector:
 @specialise(settle, Holdings)
 def _settle(
     holdings: Holdings,
+    plan: Plan,
     board: BoardRecord,
     player: int,
-    batch: int,
-    count: int,
-    scratch: Scratch,
-    work: Scratch,
+    space: Space,
+    slot: int,
+    left: int,
     first: int,
-    span: int,
     prefetches: Prefetches,
-) -> None:
+) -> int:
+    scratch = space.scratch
+    work = space.work
+    span = plan.span
     lanes = lanes_of(scratch)
+    count = min(left, lanes)
     zero = splat_like(0, scratch)
     own = holdings.hands[board.first_hand[player] :]
     theirs = holdings.hands[board.first_hand[1 - player] :]
@@ -129,7 +136,7 @@ def _settle(
     others = board.hands[1 - player]
     reach = (WORK_VECTORS - 1) * lanes
     values = (WORK_VECTORS + span) * lanes  # a vector per hand
-    stakes = _stakes_of(work, batch, player)
+    stakes = _stakes_of(work, slot // lanes, player)
     contested = False
     for lane in range(lanes):
         if lane >= count:
@@ -196,6 +203,7 @@ def _settle(
                 if factor:  # most hands have no reach
                     row = first + lane * span
                     _add_row(holdings, board, player, matrix, other, factor, scratch, row)
+    return count
 
 
 @specialise(correct, Holdings)

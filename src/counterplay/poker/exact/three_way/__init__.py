@@ -1,0 +1,1 @@
+"""What the ends of a hand pay to three seats."""
