@@ -185,7 +185,9 @@ def test_a_worker_killed_in_a_batch_costs_no_result(cluster, tmp_path):
 
 def test_another_version_is_refused(cluster):
     cluster.kill_worker()
-    cluster.add_workers(1, "--preload", "import counterplay\ncounterplay.__version__ = '0.0.1'")
+    cluster.add_workers(
+        1, "--preload", "import counterplay.version\ncounterplay.version.VERSION = '0.0.1'"
+    )
     try:
         with refused("has counterplay 0.0.1, and this is"):
             cp.solve(loaded(TURN), scheduler=cluster.address)

@@ -33,13 +33,15 @@ GAMES = {
     "replayed": lambda: cp.load("kuhn", max_histories=1),
     "native": lambda: unlisted(loaded("nolimit(stack=4)")),
     "bucketed": lambda: loaded("holdem(stack=3,bets=a,raises=a,buckets=2,bucketing=percentile)"),
-    "seated": lambda: cp.spot(**THREE_WAY | {"board": "Ts3h2h5c", "buckets": 2}),
+    "three-way": lambda: cp.spot(**THREE_WAY | {"board": "Ts3h2h5c"}),
+    "seated": lambda: cp.spot(**THREE_WAY | {"board": "Ts3h2h", "buckets": 2}),
     "forgetful": lambda: loaded(FORGETFUL),
 }
 game_of = cache(lambda form: GAMES[form]())
 
 WHOLE, PUBLIC, CARD = "needs the whole game", "betting is public", "next public card"
 TABULAR, BY_RULE = "TabularTraversal", "RangeRuleTraversal"
+THREE = "cannot solve three seats"
 RECALL = "does not have perfect recall"
 WAYS = "traversal", "sampling", "pcs", "sharded", "minimiser"
 SERVED = {  # for each way: the engine, or the words of the refusal
@@ -47,6 +49,7 @@ SERVED = {  # for each way: the engine, or the words of the refusal
     "few hands": ("Traversal", "PublicSampler", "PublicChanceSampler", CARD, "RuleTraversal"),
     "many hands": ("RangeTraversal", "PublicSampler", "PublicChanceSampler", CARD, BY_RULE),
     "spot": ("RangeTraversal", "PublicSampler", "PublicChanceSampler", "ShardedTraversal", BY_RULE),
+    "three-way": ("RangeTraversal", "LaneSampler", WHOLE, THREE, BY_RULE),
     "graph": (TABULAR, "GraphSampler", PUBLIC, CARD, TABULAR),
     "replayed": (WHOLE, "NativeSampler", WHOLE, CARD, WHOLE),
     "native": (WHOLE, "NativeSampler", WHOLE, CARD, WHOLE),
@@ -54,18 +57,22 @@ SERVED = {  # for each way: the engine, or the words of the refusal
     "seated": (WHOLE, "LaneSampler", WHOLE, CARD, WHOLE),
     "forgetful": (RECALL,) * 5,
 }
+WITH_LANES = "bucketed", "seated", "three-way"
 CASES = [(form, way, end) for form in SERVED for way, end in zip(WAYS, SERVED[form], strict=True)]
 CASES += [
     (form, "gpu", "GpuTraversal" if form == "spot" else "A GPU solves")
     for form in list(SERVED)[:-1]
 ]
 CASES += [
-    (form, "lanes", "LaneSampler" if form in ("bucketed", "seated") else "Lanes are for")
+    (form, "lanes", "LaneSampler" if form in WITH_LANES else "Lanes are for")
     for form in list(SERVED)[:-1]
 ]
 LONG_WAYS = "gpu", "sharded"
 WALKED = ["listed", "few hands", "many hands", "spot", "graph"]
-CASES += [(form, "passing", TABULAR if form in WALKED else WHOLE) for form in list(SERVED)[:-1]]
+CASES += [
+    (form, "passing", TABULAR if form in WALKED else THREE if form == "three-way" else WHOLE)
+    for form in list(SERVED)[:-1]
+]
 ACCEPTED = [case for case in CASES if " " not in case[2]]
 
 
@@ -86,7 +93,7 @@ def pytest_generate_tests(metafunc):
         cases = [
             pytest.param(*case, algorithm, marks=[pytest.mark.slow] * is_long(case, algorithm))
             for case in ACCEPTED
-            for algorithm in (["es"] if case[:2] == ("seated", "sampling") else names[case[1]])
+            for algorithm in (["es"] if case[1:] == ("sampling", "LaneSampler") else names[case[1]])
         ]
         metafunc.parametrize(("form", "way", "engine", "algorithm"), cases)
 
@@ -179,7 +186,7 @@ def test_the_contract(form, way, engine, algorithm, where, tmp_path):
     last_bits = 1e-5 if way == "gpu" else 1e-9
     assert result.max_regret_rate == approx(max(inner.regrets().max(), 0) / 40)
     assert 0 < result.convergence_indicator < 1000
-    if form in ("replayed", "native", "bucketed", "seated"):
+    if form in ("replayed", "native", "bucketed") or engine == "LaneSampler":
         assert (result.exploitability, result.converged) == (None, False)
     else:
         assert result.gains == approx(cp.evaluate(game, result.strategy).gains, abs=last_bits)

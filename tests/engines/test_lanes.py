@@ -6,6 +6,7 @@ from pytest import approx
 from table_oracles import full_regrets, push_fold_gains
 
 import counterplay as cp
+from counterplay.model.game import as_sampled
 from counterplay.poker.cards.hand_ranks import strengths
 from counterplay.poker.cards.notation import CLASS_NAMES, HAND_NAMES, HAND_NUMBERS, parse_cards
 from counterplay.poker.cards.ranges import parse_range
@@ -55,7 +56,7 @@ def assert_same_mean(batches, expected):
 def test_expected_regrets_are_those_of_a_full_traversal(epsilon):
     """Three seats with side pots, weighted ranges that block each other, and buckets."""
     turn = {"board": "Ts3h2h5c", "turn": {"bet": "50%"}, "river": {"bet": "a"}, "buckets": 5}
-    form = cp.spot(**THREE_WAY | turn).form
+    form = as_sampled(cp.spot(**THREE_WAY | turn)).form
     strategy = random_strategy(form.infosets)
     batches = sampled_regrets(form.game, strategy, 5000, epsilon=epsilon)
     assert_same_mean(batches, full_regrets(form, strategy))
@@ -299,4 +300,6 @@ def test_holdem_keeps_its_order_of_cells():
         > -0.01
     )
     for how in ({"precision": 64}, {"updates": "simultaneous"}):
-        assert cp.Solver(game, **how).algorithm == "es(linear=true)"
+        with refused("64 bits|alternat|simultaneous"):
+            cp.Solver(game, **how)
+        assert cp.Solver(game, "es(linear=true)", **how).algorithm == "es(linear=true)"

@@ -32,7 +32,9 @@ FLOPS = ["Ts3h2h", "8s8d4c", "Js9s5s"]
 TIGHT = {"ranges": {"btn": "QQ+,87s", "bb": "TT,AKs"}, "buckets": 2}
 SOURCES = {
     "exact": (POLAR, {"boards": RIVERS}),
-    "seated": (THREE_WAY, {"boards": RIVERS}),
+    "three": (THREE_WAY, {"boards": RIVERS}),
+    "quick three": (THREE_WAY | {"flop": {"bet": "a"}}, {"boards": FLOPS, "quick": True}),
+    "seated": (THREE_WAY, {"boards": RIVERS, "algorithm": "es"}),
     "quick": (POLAR | {"flop": {"bet": "50%"}}, {"boards": FLOPS, "quick": True}),
     "kept": (POLAR | {"flop": {"bet": "50%"}}, {"boards": FLOPS, "keep": "flop"}),
     "from a table": (SHORT_HANDED | TIGHT, {"boards": FLOPS, "quick": True}),
@@ -78,7 +80,7 @@ class BatchSession(RuleBasedStateMachine):
         assert len(list(self.folder.glob("*.run"))) == 3
         for row in done.rows:
             stored = cp.Solver.open(self.folder / f"{row['name']}.run").result()
-            first = stored.game.traits.player_names[0]
+            first = cp.browse(stored).roles[0]
             assert row["iterations"] == stored.iterations >= iterations
             assert row[f"value_{first}"] == approx(stored.values[0], rel=1e-5)
             if lines:

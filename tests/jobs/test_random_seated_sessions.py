@@ -1,4 +1,4 @@
-"""The model-based test of test_random_sessions.py, for seated spots, whose figures are sampled.
+"""The model-based test of test_random_sessions.py, for sampled tables and three seats.
 
 Two routes to a figure agree exactly if they use the same deals, and else within their margins.
 """
@@ -41,6 +41,7 @@ TABLES = [
     SHORT_HANDED | {"buckets": 2, "start": "r2.5"},
     THREE_WAY | {"start": "x b15"},
     THREE_WAY,
+    THREE_WAY | {"stack": [40, 0, 60], "can_win": {"bb": 12}},
     THREE_WAY | {"board": "Ts3h2h5c", "turn": {"bet": "50%"}, "buckets": 3},
 ]
 TERMS = [{}, {"rake": "5%", "rake_cap": 1}, {"icm": {"prizes": [50, 30, 20], "others": [20]}}]
@@ -85,6 +86,7 @@ class SeatedSession(RuleBasedStateMachine):
         self.algorithm = algorithm
         self.iterations = iterations
         self.result = self.solved(save=self.run)
+        self.is_exact = not self.result.game.form.is_sampled
 
     @rule(pick=PICKS)
     def lock_a_decision(self, pick):
@@ -107,14 +109,15 @@ class SeatedSession(RuleBasedStateMachine):
         except cp.CounterplayError:
             assert self.run.read_bytes() == before
         else:
-            raise AssertionError("The precision was ignored.")
+            assert self.is_exact, "The precision was ignored."
+            self.result = self.solved(save=self.run)
 
     @rule()
     def compare_the_values(self):
-        sampled = cp.evaluate(self.game, self.run, plays=20_000, seed=1)
-        slack = 3 * max(sampled.values_ci95) + 1e-4
+        sampled = cp.evaluate(self.game, self.run, plays=None if self.is_exact else 20_000, seed=1)
+        slack = 3 * max(sampled.values_ci95 or [0]) + 1e-4
         assert sampled.values == approx(
-            self.result.values, abs=slack + 3 * max(self.result.values_ci95)
+            self.result.values, abs=slack + 3 * max(self.result.values_ci95 or [0])
         )
         shown = [own.summary()["value"] for own in cp.browse(self.result).ranges]
         assert shown == approx(sampled.values, abs=3 * slack)
@@ -142,14 +145,10 @@ class SeatedSession(RuleBasedStateMachine):
         if street not in ("flop", "river"):
             return
         line = " ".join([*moves, "8d5s4c" if street == "flop" else "8d"])
-        try:
-            later = cp.solve_from(self.run, line, iterations=0)
-        except cp.CounterplayError as error:
-            assert "is all in" in str(error)  # noqa: PT017
-            return
+        later = cp.solve_from(self.run, line, iterations=0)
         old, new = cp.browse(self.result, line), cp.browse(later)
         assert (new.board, new.pot, new.options) == (old.board, approx(old.pot), old.options)
-        assert new.stacks[0] == approx(old.stacks[old.player])
+        assert new.stacks[new.player] == approx(old.stacks[old.player])
 
     @rule(pick=PICKS)
     def write_the_spot_at_a_decision(self, pick):
@@ -217,7 +216,7 @@ class SeatedSession(RuleBasedStateMachine):
     @rule()
     def ask_for_what_needs_the_whole_game(self):
         for refused_call in (
-            lambda: cp.mix([self.result, self.result]),
+            *([] if self.is_exact else [lambda: cp.mix([self.result, self.result])]),
             lambda: cp.solve(self.game, tremble=0.1, iterations=1),
             lambda: cp.solve(self.game, "lp"),
         ):
@@ -235,7 +234,10 @@ class SeatedSession(RuleBasedStateMachine):
     @invariant()
     def only_a_whole_game_has_exploitability(self):
         result = self.result
-        whole = not self.game.form.game.bets_later
+        if self.is_exact:
+            assert result.exploitability == approx(sum(result.gains) / 3)
+            return
+        whole = not result.game.form.game.bets_later
         assert result.exploitability == (approx(result.first_street_gain[1]) if whole else None)
         assert result.converged == (whole and result.exploitability <= result.target)
         assert np.all(np.diff(result.first_street_gains) > -1e-4)

@@ -163,7 +163,7 @@ def test_the_terminal_shows_the_table_and_the_loss(tmp_path):
     assert float(re.findall(r"(\S+) bb/100", shown)[-1]) == approx(50 * loss, rel=0.02)
     with refused("no seat 'btn'"):
         typed(run, "--player", "btn")
-    with refused("Only the bot of holdem"):
+    with refused("two seats from before the flop"):
         typed(run, "--resolve")
 
 
@@ -172,7 +172,7 @@ def test_holdem_takes_any_legal_bet(tmp_path):
     shown = typed(run, "--player", "sb", "--seed", 1, moves="r150\nraise to 237\n" + "c\n" * 40)
     assert "or any total from 200 to 800" in shown
     assert "'r150' is not legal here" in shown
-    assert "So far: sb r237" in shown
+    assert "SB raises to 237" in shown
     assert "Game 5." in shown
     assert "bb/100" not in shown
 

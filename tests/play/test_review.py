@@ -156,7 +156,7 @@ def test_the_hero_must_be_clear(tmp_path, preflop):
     assert reviewed(tmp_path, preflop, both, hero="p3").decisions[0]["cards"] == "KsKd"
     with refused("Did you mean 'btn'"):
         reviewed(tmp_path, preflop, both, hero="Btn")
-    with refused("spot before the flop"):
+    with refused("from the first move before the flop"):
         reviewed(tmp_path, cp.solve("kuhn"), both)
 
 

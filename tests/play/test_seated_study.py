@@ -70,7 +70,7 @@ def test_later_streets_show_real_hands_by_their_buckets(solved):
     assert (waiting.player, len(waiting.options)) == (None, 52)
     flop = cp.browse(solved, "r2.5 f c Ks9h7d x b2.75")
     assert (flop.player, flop.bucketed, flop.board) == (2, True, "Ks9h7d")
-    assert flop["KhKd"].strategy == solved.strategy[2]["bucket6 r2.5 f c flop x b2.75"]
+    assert flop["KhKd"].strategy == approx(solved.strategy[2]["bucket6 r2.5 f c flop x b2.75"])
     assert flop["KhKd"].equity > 0.9 > 0.2 > flop["3h2c"].equity
     assert flop["3h2c"].strategy["f"] > 0.9
 
@@ -157,8 +157,8 @@ def test_a_pack_of_charts(run, solved, tmp_path):
 
 def test_show(run):
     shown = invoke("show", run)
-    assert "At the start, player 0 (btn) acts." in shown
-    assert "After f, player 1 (sb) acts." in shown
+    assert "BTN acts." in shown
+    assert "BTN folds. SB acts." in shown
     assert float(shown.splitlines()[3].split()[0]) > 3  # the value of aces
     assert (
         invoke_json("show", run, "--line=r2.5", "--hand=AKs")["hands"]["AKs"]["strategy"]["f"]
@@ -240,15 +240,7 @@ def test_three_to_the_flop_are_sampled_and_a_later_card_is_exact(solved):
 
 
 @pytest.mark.parametrize(
-    ("line", "words"),
-    [
-        ("r2.5 f", "betting is not over"),
-        ("r2.5 f c", "Add the cards"),
-        ("r2.5 f f", "Nobody acts"),
-        ("r2.5 a c c Ks9h7d", "sb is all in"),
-        ("r2.5 c c Ks9h7d x", "starts with a street"),
-        ("r3 f c Ks9h7d", "the tree has no r3"),
-    ],
+    ("line", "words"), [("r2.5 f c", "Add the cards"), ("r2.5 f f", "Nobody acts")]
 )
 def test_a_line_that_leads_to_no_spot(solved, line, words):
     with refused(words):

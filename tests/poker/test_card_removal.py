@@ -21,7 +21,7 @@ SEATS = ("sb", "bb", "lj", "hj", "co", "btn")
 def test_equal_ranges_have_equal_shares(seats):
     ranges = dict.fromkeys(SEATS[:seats], "QQ+,AK")
     spot = cp.spot(board="Ad7h2c5s9d", pot=100, stack=100, ranges=ranges)
-    result = cp.solve(spot, iterations=1)
+    result = cp.solve(spot, "es(linear=true)", iterations=1)
     rows = cp.study(result, by="seat")
     place = cp.browse(result)
     assert [row["equity"] for row in rows] == approx([1 / seats] * seats, abs=place.equity_ci95)
@@ -85,7 +85,9 @@ def brute_force(result, board, line):
 @pytest.mark.parametrize("seed", range(12))
 def test_random_tight_tables(seed):
     spot, board = tight_table(seed)
-    result = cp.solve(spot, iterations=3, seed=seed)  # so early, all lines are still played
+    result = cp.solve(
+        spot, "es(linear=true)", iterations=3, seed=seed
+    )  # all lines are still played
     for line in "", "x a10", "a10 f":
         place = cp.browse(result, line)
         probability, hands, reach, equities, values = brute_force(result, board, line)

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 import counterplay as cp
+from counterplay.model.game import as_sampled
 from counterplay.poker.table.hand_state import (
     CALL,
     FOLD,
@@ -32,7 +33,7 @@ def at(line, **keys):
     seats = keys.get("seats") or len(keys["stack"])
     if "limp" in keys:
         keys["limp"] = keys["limp"].split()[-(seats - 1) :]
-    lines = cp.spot(**keys).form.tree_lines
+    lines = as_sampled(cp.spot(**keys)).form.tree_lines
     return " ".join(lines.options(lines.read(line))), lines.read(line).place.state
 
 

@@ -120,7 +120,7 @@ def test_a_table_is_never_read_with_the_other_buckets(bucketing, tmp_path):
         assert found.game.parameters["bucketing"] == bucketing
         assert found.probabilities == approx(result.strategy.probabilities, abs=1e-6)
     other = {"percentile": "distribution", "distribution": "percentile"}[bucketing]
-    with refused("percentile bucket|no information set"):
+    with refused("percentile bucket|or for one of 1 to 5"):
         cp.read_strategy(f"{SMALL},bucketing={other})", table)
     first = next(name for name in result.strategy[1] if "flop" in name)
     assert result.strategy[1][first.removeprefix("d")] == result.strategy[1][first]

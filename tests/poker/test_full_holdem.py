@@ -228,7 +228,7 @@ def test_resuming_changes_no_bit(tmp_path):
         straight.convergence_indicator,
     )
     shown = run("show", tmp_path / "run", "--line", f"r275 c {name_cards([0, 9, 30])}")
-    assert "player 1 acts" in shown.stdout
+    assert "BB acts" in shown.stdout
 
 
 @pytest.mark.parametrize(
@@ -238,7 +238,7 @@ def test_resuming_changes_no_bit(tmp_path):
         ("holdem(buckets=241)", "from 1 to 240"),
         ("holdem(bets=-5%)", "negative"),
         ("holdem(betting=limit,bets=a)", "the rules fix"),
-        ("holdem(bets=10% 20% 30% 40%,raises=10% 20% 30% 40%,cap=6)", "too long or too wide"),
+        ("holdem(bets=10% 20% 30% 40%,raises=10% 20% 30% 40%,cap=6)", "TB for its tables"),
     ],
 )
 def test_bad_parameters(spec, message):

@@ -1,4 +1,4 @@
-"""The same questions, put to an exact spot, a quick flop, a table and `holdem`."""
+"""The same questions, put to exact spots, quick flops, a table and `holdem`."""
 
 import random
 import tomllib
@@ -11,7 +11,7 @@ from pytest import approx
 
 import counterplay as cp
 from counterplay.play.drills.choosing import drill_on
-from counterplay.poker.cards.notation import HAND_NUMBERS
+from counterplay.poker.cards.notation import HAND_NUMBERS, HOLDS
 from counterplay.poker.cards.ranges import read_range
 from counterplay.runs.browse import poker_solution
 
@@ -34,13 +34,15 @@ class Case(NamedTuple):
     first: str  # the seat that acts first
     bet: str  # a line that ends facing a bet
     story: str
-    later: str  # a line that ends where a later street begins, with bb to act
+    later: str  # a line that ends on a later street, with bb to act
     off_the_menu: str
 
 
 CASES = {
     "exact": Case("bb", "x b3", "K♠9♥7♦4♣ (6): BB checks, BTN bets 3.", "x x 2h", "x b4"),
     "quick": Case("bb", "x b3", "K♠9♥7♦ (6): BB checks, BTN bets 3.", "x x 2h", "x b4"),
+    "three": Case("sb", "b3", "K♠9♥7♦4♣ (6): SB bets 3.", "x x x 2h x", "b4"),
+    "quick three": Case("sb", "b3", "K♠9♥7♦ (6): SB bets 3.", "x x x 2h x", "b4"),
     "table": Case("btn", "r2.5 f", "BTN raises to 2.5, SB folds.", "r2.5 f c Ks9h7d", "r3 f"),
     "holdem": Case("sb", "r300", "SB raises to 300.", "r300 c Ks9h7d", "r250"),
 }
@@ -52,6 +54,11 @@ def solved(kind):
         return cp.solve(cp.spot("Ks9h7d4c", **AMOUNTS, turn=STREET, river=STREET), target="0.1%")
     if kind == "quick":
         return cp.solve(cp.spot("Ks9h7d", **AMOUNTS, flop=STREET, turn=STREET), quick=True)
+    three = AMOUNTS | {"ranges": {"sb": "JJ-TT,KJs,QJs"} | RANGES, "stack": [12, 10, 14]}
+    if kind == "three":
+        return cp.solve(cp.spot("Ks9h7d4c", **three, turn=STREET, river=STREET), target="0.1%")
+    if kind == "quick three":
+        return cp.solve(cp.spot("Ks9h7d", **three, flop=STREET, turn=STREET), quick=True)
     holdem = "holdem(stack=8,bets=100%,raises=100%,buckets=1,bucketing=percentile)"
     return cp.solve(cp.spot(**TABLE) if kind == "table" else holdem, iterations=20_000)
 
@@ -98,8 +105,9 @@ def test_charts_and_ranges_are_written(kind, tmp_path):
     first = [row for row in cp.study(solved(kind), by="chart") if not row["line"]]
     assert sum(row["share"] for row in first) == approx(1, abs=1e-5)
     cp.export(solved(kind), tmp_path / "bb.txt", line=CASES[kind].bet, seat="bb")
-    reach = cp.browse(solved(kind), CASES[kind].bet).range("bb").weights()
-    assert read_range((tmp_path / "bb.txt").read_text()) == approx(reach / reach.max(), abs=1e-3)
+    own = cp.browse(solved(kind), CASES[kind].bet).range("bb")
+    written = read_range((tmp_path / "bb.txt").read_text()) * ~HOLDS[list(own.board)].any(axis=0)
+    assert written == approx(own.weights() / own.reach.max(), abs=1e-3)
 
 
 def test_the_next_spot_keeps_the_names_and_is_the_file_that_export_writes(kind, tmp_path):
@@ -113,7 +121,7 @@ def test_the_next_spot_keeps_the_names_and_is_the_file_that_export_writes(kind, 
         there = cp.browse(part)
         assert (there.board, there.pot, there.options) == (here.board, here.pot, here.options)
         assert there.seats[there.player] == "bb"
-        assert there.range("oop") is there.range("bb")
+        assert "three" in kind or there.range("oop") is there.range("bb")
         before, now = (place.range("bb").weights() for place in (here, there))
         assert now / now.max() == approx(before / before.max(), abs=1.1e-3)
 
@@ -122,7 +130,7 @@ def test_a_bet_off_the_menu_is_solved_on_the_way(kind):
     if kind == "holdem":
         assert cp.browse(solved(kind), CASES[kind].off_the_menu)["AhAd"].value is None
     part = cp.solve_from(
-        solved(kind), CASES[kind].off_the_menu, iterations=1, quick=kind == "quick"
+        solved(kind), CASES[kind].off_the_menu, iterations=1, quick="quick" in kind
     )
     assert cp.browse(part).line == CASES[kind].off_the_menu
 
@@ -149,7 +157,7 @@ def test_a_drill_grades_a_fold_by_the_positions_values(kind):
 
 
 def test_the_terminal_tells_the_line_and_has_no_figure_that_is_missing(kind, tmp_path):
-    cp.solve(solved(kind).game, quick=kind == "quick", iterations=50, save=tmp_path / "run")
+    cp.solve(solved(kind).game, quick="quick" in kind, iterations=50, save=tmp_path / "run")
     summary = invoke("resume", tmp_path / "run", "--iterations", 60)
     assert "n/a" not in summary or kind == "holdem"
     assert ("proxy" in summary) == (kind == "holdem")

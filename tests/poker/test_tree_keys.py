@@ -90,9 +90,9 @@ def test_a_start_has_the_values_of_the_line():
     """With every hand taking each action alike, the ranges there are those of the start."""
     whole = cp.browse(cp.Strategy.uniform(cp.spot(**THREE_WAY)), "b15 f")
     part = cp.evaluate(cp.spot(**THREE_WAY, start="b15 f"))
-    for seat in (0, 2):
-        margin = part.values_ci95[seat] + whole.values_ci95
-        assert part.values[seat] == approx(whole.ranges[seat].summary()["value"], abs=2 * margin)
+    assert part.values == approx([own.summary()["value"] for own in whole.ranges])
+    sampled = cp.evaluate(cp.spot(**THREE_WAY, start="b15 f"), plays=200_000)
+    assert sampled.values == approx(part.values, abs=2 * max(sampled.values_ci95))
     assert part.values[1] == 0
 
 
@@ -104,7 +104,7 @@ def test_a_start_has_the_values_of_the_line():
         ({"start": "f f"}, "start: Nobody acts"),
         ({"flop": {"btn": {"donk": "20%"}}}, "flop.btn.donk: The last to act cannot donk"),
         ({"aggressor": "btn"}, "aggressor: This is for a spot that has a board"),
-        ({"merge_suits": False}, "merge_suits: This is only for two seats"),
+        ({"merge_suits": False}, "merge_suits: This is only for two or three seats"),
         ({"add": [f"r{total}" for total in range(3, 40)]}, "at most 33 actions"),
     ],
 )

@@ -128,7 +128,7 @@ def test_what_could_not_be_solved_again_is_refused_by_name(arguments, words):
 
 
 def test_other_games_have_no_streets_to_drop(tmp_path):
-    with refused("heads-up spots"):
+    with refused("exact or quick"):
         cp.Solver("kuhn", keep="flop")
     river = cp.solve(cp.spot(**POLAR), iterations=3, keep="flop", save=tmp_path / "run")
     assert cp.Solver.open(tmp_path / "run").average() == river.strategy

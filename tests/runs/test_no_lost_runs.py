@@ -24,7 +24,7 @@ def pressing_before(function):
 @pytest.mark.filterwarnings("ignore:The run is saved")
 @pytest.mark.parametrize("second", ["solving", "saving", "measuring"])
 def test_a_second_ctrl_c_waits_until_the_run_is_saved(tmp_path, monkeypatch, second):
-    solver = cp.Solver(cp.spot(**THREE_WAY))
+    solver = cp.Solver(cp.spot(**THREE_WAY), "es")
     run_of(solver).after_slice = press_ctrl_c
     if second == "solving":
         run_of(solver).after_slice = pressing_before(press_ctrl_c)

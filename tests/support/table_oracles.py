@@ -130,7 +130,7 @@ def full_regrets(form, strategy):
         column = cards.lane_of[seat, hands[seat]]
         if state.street != rules.first_street:
             column = buckets(state.street, board[: BOARD_SIZES[state.street]])[hands[seat]]
-        cells = infosets.cells(infosets.first_at(line) + column)
+        cells = infosets.cells(form.first_infoset(line) + column)
         others = np.arange(len(hands)) != seat
         below = [
             values(later, hands, board, ranks, np.where(others, reach, share * reach))

@@ -105,7 +105,7 @@ def test_any_bet_against_the_bot(opened, tab):
     tab.fill("[name=bet]", "3,37")
     press(tab, "Bet that")
     expect(tab.locator("#play-turn .move").first).to_have_text("sb Raise to 3.37 bb")
-    expect(tab.locator("#play-choices")).to_contain_text("there are no values")
+    expect(tab.locator("#play-choices")).to_contain_text("not charged")
 
 
 def test_hands_without_a_choice_count_in_the_score(serve, tmp_path):

@@ -16,7 +16,7 @@ from counterplay.engines.own_minimisers import Rule
 from counterplay.engines.settings import Settings
 from counterplay.jit.kernels import Integers
 from counterplay.model.form import Form
-from counterplay.model.game import Game
+from counterplay.model.game import Game, as_sampled
 from counterplay.model.infosets import Infosets
 from counterplay.model.locks import Locks
 from counterplay.model.minimiser import Update
@@ -36,6 +36,10 @@ class Task(Generic[SomeForm]):
     scheduler: object = None
     stored: Collection[str] = ()  # the tables of the run file that it is to go on from
     abstraction: Integers | None = None  # [cells] the shared cell of each
+
+    def __post_init__(self) -> None:
+        if self.algorithm.sampled:
+            object.__setattr__(self, "game", as_sampled(self.game))
 
     @property
     def family(self) -> str:

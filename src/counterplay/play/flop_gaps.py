@@ -31,6 +31,8 @@ def flop_gap(solution: Solution, **solving: Any) -> FlopGap:
     strategy = strategy_in(solution)
     if strategy.game.form.approximation is None:
         raise CounterplayError("The flop gap is for a quick run. Any other has its exploitability.")
+    if strategy.game.players > 2:
+        raise CounterplayError("The flop gap is for two seats. With three, no solve bounds a loss.")
     if refused := {"lock", "quick", "save"} & solving.keys():
         raise CounterplayError(f"flop_gap does not take {min(refused)}.")
     split_arguments(solving, "flop_gap")

@@ -12,7 +12,7 @@ from counterplay.jit.resources import cores
 from counterplay.model.game import Game
 from counterplay.model.rows import Layers, layers_of
 from counterplay.poker.cards.notation import parse_cards
-from counterplay.poker.later_spot import LaterSpot, later_spot
+from counterplay.poker.later_spot import LaterSpot, later_spot, with_a_start
 from counterplay.poker.later_streets import TARGET
 from counterplay.poker.reading.solution import PokerSolution
 from counterplay.poker.table.hand_line import HandLine
@@ -39,7 +39,8 @@ def solve_from(
     """Solve a spot's `line` as a spot of its own: by default to 0.1% of the pot there.
 
     The line may hold bets that the tree lacks. From a table it goes on to later streets with their
-    cards, like `"f f f r2.5 f c Ks9h7d"`. If two seats are left there, the new spot is exact.
+    cards, like `"f f f r2.5 f c Ks9h7d"`. The new spot is exact if two seats are left, or three
+    from the turn on.
 
     Args:
         changes: Keys of a spot to replace, such as `{"river": {"bet": "33%"}}`.
@@ -85,7 +86,7 @@ def spot_at(
 
         label = table.notation.label(before.state, hand.actions[moves])
         if label not in table.options(before):
-            wider = later_spot(solution, before, _with_action(table, before, label))
+            wider = with_a_start(solution, before, _with_action(table, before, label))
             quick = bool(solution.form.approximation or (settings or {}).get("quick"))
             return spot_at(
                 _solved(wider, settings, quick, TARGET), hand.text, "", changes, settings

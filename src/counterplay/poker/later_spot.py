@@ -1,7 +1,8 @@
 """The spot at the end of a line, with the ranges that a solution brings there.
 
 Where the solution knows real hands, that is the same table with a `start`. Where it has only
-buckets, it is a new table for those who are left, from the start of that street.
+buckets, it is a new table for those who are left, from the start of that street. So it is too where
+folds on a turn or river leave few enough seats to be solved exactly.
 """
 
 import warnings
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from counterplay.errors import CounterplayError, CounterplayWarning
+from counterplay.forms.public.betting_tree import MOST_PLAYERS
 from counterplay.jit.kernels import Floats
 from counterplay.model.locks import LockRow
 from counterplay.model.rows import Layers, profile_of
@@ -21,7 +23,7 @@ from counterplay.poker.reading.range_figures import warn_if_trace
 from counterplay.poker.reading.solution import PokerSolution
 from counterplay.poker.spot import Spot, new_spot, spot_again
 from counterplay.poker.table.hand_line import HandLine
-from counterplay.poker.table.hand_state import is_over
+from counterplay.poker.table.hand_state import TURN, is_over, seats_in_hand
 from counterplay.poker.table.key_types import STREETS
 from counterplay.poker.table.key_values import plain_data
 from counterplay.poker.table.later_table import TableNow, edits_left, street_keys
@@ -80,15 +82,35 @@ def later_spot(solution: PokerSolution, line: HandLine, changes: Mapping[str, An
 
     The line must not go on into a street that is played by buckets.
     """
+    if solution.is_bucketed(line) or _has_thinned_out(solution, line):
+        _check_goes_on(solution, line)
+        return _for_those_left(solution, line, plain_data(changes))
+    return with_a_start(solution, line, changes)
+
+
+def _check_goes_on(solution: PokerSolution, line: HandLine) -> None:
     if is_over(line.state):
         raise CounterplayError(f"Nobody acts after {line.text}, so there is nothing to solve.")
     if solution.table.rules.limit:
         raise CounterplayError("A spot is no-limit, so none follows from limit hold'em.")
-    make = _on_a_new_street if solution.is_bucketed(line) else _with_a_start
-    return make(solution, line, plain_data(changes))
 
 
-def _with_a_start(solution: PokerSolution, line: HandLine, changes: dict[str, Any]) -> LaterSpot:
+def _has_thinned_out(solution: PokerSolution, line: HandLine) -> bool:
+    """Tell whether the others play the same street without those who have folded, and exactly.
+
+    They do not if one of those has put chips in on it. Locks name the moves of all, and keep them.
+    """
+    state = line.state
+    seats = range(len(state.put_in))
+    left = seats_in_hand(state)
+    has_paid = any(state.put_in[seat] > state.earlier for seat in seats if seat not in left)
+    is_few = len(left) <= MOST_PLAYERS < len(seats) and state.street >= TURN
+    return is_few and not has_paid and not solution.locks
+
+
+def with_a_start(solution: PokerSolution, line: HandLine, changes: Mapping[str, Any]) -> LaterSpot:
+    """Give the same table from the end of a line on, so that its lines keep their words."""
+    _check_goes_on(solution, line)
     table = solution.table
     here = solution.ranges(line)
     name = f"{solution.form.name.partition(' from ')[0]} from {line.text or 'the start'}"
@@ -99,14 +121,17 @@ def _with_a_start(solution: PokerSolution, line: HandLine, changes: dict[str, An
             weights = weights / weights.max()
             name = f"{name}, where {seat} hardly comes"
         ranges[seat] = np.maximum(weights, _LEAST_WEIGHT * weights.max() * (dealt > 0)).tolist()
-    spec = table.spec | {"start": line.text, "ranges": ranges} | changes
+    spec = table.spec | {"start": line.text, "ranges": ranges} | plain_data(changes)
     locks = solution.locks.shorthand if solution.locks else ()
     return LaterSpot(name, {k: v for k, v in spec.items() if v is not None}, locks, bool(changes))
 
 
-def _on_a_new_street(solution: PokerSolution, line: HandLine, changes: dict[str, Any]) -> LaterSpot:
+def _for_those_left(solution: PokerSolution, line: HandLine, changes: dict[str, Any]) -> LaterSpot:
     table = solution.table
-    now = TableNow(line, table.names, table.chip)
+    before = [state.street for state in line.states].index(line.state.street)
+    now = TableNow(line.up_to(before), table.names, table.chip, leaving=line.state.folded)
+    moves = zip(line.states[before:], line.actions[before:], strict=False)
+    start = " ".join(table.notation.label(*move) for move in moves if move[0].player in now.seats)
     here = solution.ranges(line)
     if here.status != "solved":
         message = f"The line {line.text} is {here.status}, so its ranges are only a supposition."
@@ -119,7 +144,11 @@ def _on_a_new_street(solution: PokerSolution, line: HandLine, changes: dict[str,
     ranges = [without_traces(here.supposed[seat]).tolist() for seat in now.seats]
     spec: dict[str, Any] = {} if line.waiting else {"board": name_cards(line.cards)}
     spec["ranges"] = dict(zip(now.left, ranges, strict=True))
-    spec |= street_keys(table, now, edits_left(table, line) | changes)
+    edits = {
+        key: [f"{start} {rest}".strip() for rest in lines]
+        for key, lines in edits_left(table, line).items()
+    }
+    spec |= street_keys(table, now, edits | {"start": start or None} | changes)
     return LaterSpot(f"{solution.form.name} after {line.text} ({' '.join(now.left)})", spec)
 
 

@@ -6,6 +6,7 @@ from counterplay.analysis.regret import Contribution, exploitation
 from counterplay.errors import CounterplayError
 from counterplay.formats.loading import GameLike, load
 from counterplay.model.evaluator import Evaluation, best_actions
+from counterplay.model.game import as_sampled
 from counterplay.model.rows import check_player
 from counterplay.runs.strategy_sources import StrategyLike, read_strategy
 from counterplay.specs import whole_number
@@ -48,7 +49,7 @@ def evaluate(
     With `against`, only `player` follows `strategy`, and everyone else follows `against`.
     With `plays`, values come with intervals from that many random plays, for a game of any size,
     and there is a floor on exploitability in place of the gains.
-    A seated spot is always sampled, with `plays` deals for each seat, and gets first-street gains.
+    A sampled table takes `plays` deals for each seat, and gets first-street gains.
 
     For `holdem`, `flops` asks for a best response with real cards to any target of
     `local_best_response`: on `"all"` flops, or on a sample, which gives a floor and a ceiling. It
@@ -66,17 +67,22 @@ def evaluate(
         return true_exploitability(game, strategy, flops, seed, threads, scheduler)
     if threads is not None or scheduler is not None:
         raise CounterplayError("`threads` and `scheduler` are for the `flops` of holdem.")
-    if (estimator := game.form.estimator) is not None:
-        profile = profile_with(game, strategy, against, player)
-        deals = _USUAL_DEALS if plays is None else whole_number("plays", plays, 2)
-        return estimator.estimate(profile.probabilities, None, deals, whole_number("seed", seed, 0))
-    if plays is not None:
+    if plays is not None and as_sampled(game).form.estimator is None:
         from counterplay.research.playouts import evaluate_by_plays
 
         given = strategy if against is None else profile_with(game, strategy, against, player)
-        return evaluate_by_plays(load(game), given, plays, whole_number("seed", seed, 0))
+        return evaluate_by_plays(game, given, plays, whole_number("seed", seed, 0))
+    if plays is not None and strategy is None:
+        game = as_sampled(game)
     profile = profile_with(game, strategy, against, player)
-    return profile.game.form.evaluator.evaluate(profile.probabilities)
+    form = profile.game.form
+    if form.estimator is not None:
+        deals = _USUAL_DEALS if plays is None else whole_number("plays", plays, 2)
+        seed = whole_number("seed", seed, 0)
+        return form.estimator.estimate(profile.probabilities, None, deals, seed)
+    if plays is not None:
+        raise CounterplayError("This strategy is evaluated exactly, and sooner. Leave out `plays`.")
+    return form.evaluator.evaluate(profile.probabilities)
 
 
 def counterfactual_values(

@@ -27,7 +27,7 @@ from counterplay.poker.reading.position import PokerPosition
 from counterplay.poker.table.key_values import catching_remarks
 from counterplay.poker.table.line_words import ANY_CARD
 from counterplay.poker.table.poker_table import PokerTable
-from counterplay.poker.table.seats import ROLES, Seats
+from counterplay.poker.table.seats import Seats
 from counterplay.runs.run_file import open_result
 from counterplay.strategies.strategy import Strategy
 
@@ -53,8 +53,9 @@ def board_figures(
     """Give the figures at a line: one for each way to fill `*`, or the card that comes next."""
     if not each_card and (found := _on_first_street(run, line)) is not None:
         player, seats = found
-        number = (player or 0) if seat is None else Seats(tuple(s.seat for s in seats)).number(seat)
-        return [_figures(seats[number], ROLES[number], hands)]
+        names = Seats(tuple(own.seat for own in seats))
+        number = (player or 0) if seat is None else names.number(seat)
+        return [_figures(seats[number], names.roles[number], hands)]
 
     def work_out() -> list[np.ndarray]:
         positions = _positions(open_result(run).strategy, line, each_card)
@@ -65,10 +66,10 @@ def board_figures(
 
 
 def _on_first_street(run: Path, line: str) -> tuple[int | None, list[SeatAtPlace]] | None:
-    """Look a line up among a heads-up run's places. Those that its file lacks go to the cache."""
+    """Look a line up among an exact run's places. Those that its file lacks go to the cache."""
     places: Arrays = members_of(run, MEMBERS)
     if not places:
-        if (manifest_of(run) or {}).get("game", {}).get("form") != "public":
+        if (manifest_of(run) or {}).get("game", {}).get("form") not in ("public", "three-way"):
             return None
         arrays = _kept(run, [], lambda: list(places_of(open_result(run).strategy).values()))
         places = dict(zip(MEMBERS, arrays, strict=True))

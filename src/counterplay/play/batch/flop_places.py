@@ -71,7 +71,7 @@ def _first_street(strategy: Strategy) -> Iterator[PokerPosition]:
 
 
 def places_of(strategy: Strategy) -> Arrays:
-    """Work out all places on a heads-up spot's first street."""
+    """Work out all places on an exact or quick spot's first street."""
     positions = list(_first_street(strategy))
     ranges = positions[0].ranges
     groups = list(map(groups_of, ranges))
@@ -79,7 +79,7 @@ def places_of(strategy: Strategy) -> Arrays:
     filled = 0
     places: dict[str, Any] = {}
     for position in positions:
-        seats = [seat_at(position, seat, groups[seat]) for seat in (0, 1)]
+        seats = [seat_at(position, seat, own) for seat, own in enumerate(groups)]
         described = []
         for own in seats:
             numbers.append(own.numbers.ravel())
@@ -89,7 +89,8 @@ def places_of(strategy: Strategy) -> Arrays:
             )
         # Each place is a text of its own, so that a reader parses only the one it wants.
         places[position.line] = json.dumps([position.player, described])
-    index = {"root": positions[0].line, "first_hands": len(ranges[0].hands), "places": places}
+    later_starts = np.cumsum([len(own.hands) for own in ranges[:-1]]).tolist()
+    index = {"root": positions[0].line, "first_hands": later_starts, "places": places}
     arrays = (
         pack_json(index),
         np.concatenate([own.hands for own in ranges]).astype(np.int16),
@@ -100,7 +101,7 @@ def places_of(strategy: Strategy) -> Arrays:
 
 
 def place_in(places: Arrays, line: str) -> tuple[int | None, list[SeatAtPlace]] | None:
-    """Give who acts after a line in print, and both seats there. None if the line is not kept."""
+    """Give who acts after a line in print, and all seats there. None if the line is not kept."""
     index, hands, groups, numbers = (places[name] for name in MEMBERS)
     index = unpack_json(index)
     if (text := index["places"].get(line or index["root"])) is None:
@@ -108,7 +109,7 @@ def place_in(places: Arrays, line: str) -> tuple[int | None, list[SeatAtPlace]] 
     player, described = json.loads(text)
     groups = np.unpackbits(groups, axis=0, count=len(GROUPS)) > 0
     seats = []
-    by_seat = np.split(np.arange(len(hands)), [index["first_hands"]])
+    by_seat = np.split(np.arange(len(hands)), np.atleast_1d(index["first_hands"]))
     for own, entry in zip(by_seat, described, strict=True):
         kept = SeatAtPlace(*entry)
         figures = numbers[slice(*kept.numbers)].reshape(-1, len(own)).astype(float)

@@ -307,7 +307,7 @@ def _solve(
         spot.check_line(line)
     fixed = {key: how for key, how in question.settings.items() if key not in ("lock", "quick")}
     solved = as_quick(spot) if question.settings.get("quick") else spot
-    memory = memory_needed(Task(solved, resolve(question.algorithm, spot), Settings(**fixed)))
+    memory = memory_needed(Task(solved, resolve(question.algorithm, solved), Settings(**fixed)))
     if (needed := sum(memory or ())) > _WORTH_COLLECTING:
         gc.collect()  # a reader refers to itself, and so keeps an earlier item's tables alive
     with host.gate.taking(needed), tempfile.TemporaryDirectory() as scratch:
@@ -320,7 +320,7 @@ def _solve(
         if question.keep_runs:
             solver.save(path)
         del solver
-        if question.keep_runs and spot.form.table.is_heads_up_spot:
+        if question.keep_runs and not result.game.form.estimator:
             add_members(path, places_of(result.strategy))
         row = _figures(result) | _of_lines(result.strategy, question.lines)
         return row, path.read_bytes() if question.keep_runs else b""
@@ -351,7 +351,7 @@ def _figures(result: Result) -> Row:
 
 
 def _first_move(first: PokerPosition) -> Row:
-    """Give the frequencies of the first decision. With a `start`, it may be ip's, or a card."""
+    """Give the frequencies of the first decision. With a `start`, a card may come first."""
     if first.player is None:
         return {}
     shares = zip(first.options, first.mean(list(first.hands))["strategy"], strict=True)

@@ -39,7 +39,7 @@ _ERROR_OF_POT = 0.04
 _ERROR_OF_STACK = 0.003
 _ERROR_OF_CUT_SIZES = 0.03
 _ERROR_OF_FORMAT_3 = 3  # as a factor; its draws were not balanced
-_JUDGE_IT = "To judge it exactly, use `show RUN --flop-gap`, or counterplay.flop_gap(result)."
+_JUDGE_IT = " To judge it exactly, use `show RUN --flop-gap`, or counterplay.flop_gap(result)."
 
 
 class Recipe(NamedTuple):
@@ -80,9 +80,10 @@ class QuickForm(SpotForm):
         share *= _ERROR_OF_FORMAT_3 if recipe.locked is None else 1
         target = float(np.interp(np.count_nonzero(table.ranges), _HANDS, _TARGETS))
         self.approximation = Approximation(target * pot, _LEAST_ITERATIONS, share * pot)
+        judge_it = _JUDGE_IT if table.is_heads_up_spot else ""
         self._refusal = (
             f"A quick run of {self.name} has a strategy for the flop alone, and this needs one "
-            f"for all cards. {_JUDGE_IT}"
+            f"for all cards.{judge_it}"
         )
         sizes = ", with one size at a time after the flop" if lean.has_cut else ""
         self.notes = (
@@ -90,7 +91,7 @@ class QuickForm(SpotForm):
             "exploitability is not measured; the target is for those run-outs alone. At the usual "
             f"target a hand's value may be off by {share * pot:.3g} ({share:.1%} of the pot; an "
             "estimate, not a bound), and most by far less. It has rows for the flop, and solves a "
-            f"turn when a line asks for it. {_JUDGE_IT}",
+            f"turn when a line asks for it.{judge_it}",
         )
 
     def __reduce__(self) -> tuple[object, ...]:

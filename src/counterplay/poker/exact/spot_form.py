@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from counterplay.errors import CounterplayError
 from counterplay.forms.public.betting_tree import Betting
 from counterplay.forms.public.nodes import Choice, Deal, Node
 from counterplay.forms.public.public_form import PublicForm
@@ -31,6 +32,7 @@ from counterplay.poker.table.hand_state import FLOP, RIVER, HandState, seats_in_
 from counterplay.poker.table.key_values import SpotKeyError, at_key, catching_remarks
 from counterplay.poker.table.menus import Moves, Past
 from counterplay.poker.table.poker_table import PokerTable
+from counterplay.rules.function import Rules
 
 THREE_WAY = "three-way"  # a kind of its own, since most engines for public forms need two players
 _MOST_LINES = 200
@@ -137,6 +139,14 @@ class SpotForm(PokerForm, PublicForm):
             return self
         with catching_remarks():
             return SpotForm(self.name, PokerTable(self.table.spec | {"merge_suits": False}))
+
+    def as_rules(self) -> Rules:
+        if self.kind == THREE_WAY:
+            raise CounterplayError(
+                f"{self.name} has three seats, and cannot be stepped through. Look at its lines "
+                "with show."
+            )
+        return super().as_rules()
 
     def expand(self, table: Floats) -> Floats:
         return expand(self.whole.infosets, table, self.unmerged.whole.infosets)

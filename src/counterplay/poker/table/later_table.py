@@ -26,6 +26,7 @@ class TableNow(NamedTuple):
     names: tuple[str, ...]
     chip: Fraction  # of the line's rules, in the new spot's amounts
     scale: Fraction = Fraction(1)  # the new spot's amounts in one of the table's
+    leaving: int = 0  # a bit for each seat that is left out, since it folds on this street
 
     @property
     def rules(self) -> BettingRules:
@@ -35,7 +36,7 @@ class TableNow(NamedTuple):
     @property
     def state(self) -> HandState:
         """Where its betting stands."""
-        return self.line.state
+        return self.line.state._replace(folded=self.line.state.folded | self.leaving)
 
     @property
     def seats(self) -> list[int]:
@@ -81,7 +82,7 @@ def _side_pots(table: PokerTable, now: TableNow) -> dict[str, float]:
         best = [int(other == seat) for other in range(len(now.names))]
         won = [0.0] * len(best)
         share_out(rules, now.state, best, won)
-        beyond_reach = table.rules.pot - table.claims[seat] if rules is table.rules else 0
+        beyond_reach = table.rules.pot - table.claims[seat]  # of a seat that began all in
         if not now.behind(seat) and won[seat] - beyond_reach < rules.pot + sum(now.state.put_in):
             claims[now.names[seat]] = float(Fraction(won[seat] - beyond_reach) * now.chip)
     return claims

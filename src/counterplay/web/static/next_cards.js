@@ -2,16 +2,22 @@
 
 function showNextCards({ rows, hands = "any" }, run) {
   const pot = study.answer ? potWorth(study.answer) : 100;
-  const [oop, ip] = run.players;
   const actions = Object.keys(rows[0]).filter(isAction);
-  const titles = { equity_oop: `Equity ${oop}`, value_oop: `Result ${oop}`, value_ip: `Result ${ip}`, ...Object.fromEntries(actions.map((action) => [action, actionName(action)])) };
+  const results = Object.keys(rows[0]).filter((key) => key.startsWith("value_")); // one for each seat
+  const first = results.findIndex((_, seat) => !study.answer?.folded.includes(seat));
+  const equity = results[first].replace("value_", "equity_");
+  const titles = Object.fromEntries([
+    [equity, `Equity ${run.players[first]}`],
+    ...results.map((key, seat) => [key, `Result ${run.players[seat]}`]),
+    ...actions.map((action) => [action, actionName(action)]),
+  ]);
   const choose = (name) => {
     byId("options").querySelector("[data-key]").focus(); // this table is about to go
     goToLine([...wordsOf(study.answer.line), name]);
   };
   const cells = sortedBy(rows, offerOrders(byId("card-order"), titles, store.view.order)).map((row) => [
     button(row.card, () => choose(row.card), { class: "bare" }, card(row.card), row.status === "solved" ? "" : ` ⚠ ${row.status}`),
-    percent(row.equity_oop), money(row.value_oop, pot, run.units), money(row.value_ip, pot, run.units), ...actions.map((action) => percent(row[action])),
+    percent(row[equity]), ...results.map((key) => money(row[key], pot, run.units)), ...actions.map((action) => percent(row[action])),
   ]);
   const whose = hands === "any" ? "all hands" : `the hands that are ${className(hands)} once it has come`;
   setText(byId("cards-subject"), `for ${whose}, with results counted from the start of the spot`);

@@ -69,7 +69,7 @@ function showFilter(place) {
 }
 
 function showStudy(place, run) {
-  showTable(byId("felt"), place, run.players, run.units, run.spot ? ["out of position", "in position"] : []);
+  showTable(byId("felt"), place, run.players, run.units, run.spot && run.players.length === 2 ? ["out of position", "in position"] : []);
   showLine(place, run);
   showOptions(place, run);
   showTrust(place, run);
