@@ -1,6 +1,7 @@
 """Three seats, exactly: against a brute force over all triples of hands, and as users meet them."""
 
 import random
+import tomllib
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from counterplay.poker.cards.notation import CARD_NAMES, HAND_NAMES, HAND_OF, pa
 from counterplay.poker.exact.three_way.terms import OUTCOMES, terms_of
 from counterplay.strategies.strategy import rows_of
 
-from helpers import SHORT_HANDED, THREE_WAY, invoke, invoke_json, measures, refused
+from helpers import ROOT, SHORT_HANDED, THREE_WAY, invoke, invoke_json, measures, refused
 
 SEATS = "sb", "bb", "btn"
 TERMS = {
@@ -128,6 +129,48 @@ def test_equity_on_a_flop_is_over_all_run_outs_and_the_folded_seat_blocks():
     by_hand = [np.bincount(oracle.deals[:, 0], oracle.odds * x, 1326) for x in (shares / 903, 1)]
     assert own.equity == approx(by_hand[0][own.hands] / by_hand[1][own.hands])
     assert place.range("bb").summary()["equity"] is None
+
+
+WIDE = tomllib.loads((ROOT / "examples" / "three_way.toml").read_text())
+TIGHT = {
+    "sb": "JJ-77,AQs-ATs,KQs,QJs",
+    "bb": "TT-66,AJs-A9s,KJs+,JTs,T9s,AQo",
+    "btn": "QQ+,AKs,A5s,KQs,AKo",
+}
+RIVER = {"pot": 100, "river": {"bet": "50%, 100%", "raise": "a"}}
+
+
+@pytest.mark.parametrize(
+    ("keys", "values", "gains", "solved"),
+    [
+        (
+            RIVER | {"board": "Kh9h7d4h2s", "stack": 200, "ranges": TIGHT},
+            [9.3924, -7.7180, 98.3256],
+            [84.7215, 58.9239, 105.0545],
+            [25.8, 17.9, 56.3],
+        ),
+        (
+            RIVER
+            | {"board": "Ks9h7d4c2s", "stack": 400, "ranges": WIDE["ranges"]}
+            | {"river": {"bet": "33%, 100%", "raise": "a"}},
+            [40.371, 14.216, 45.414],
+            [104.871, 107.758, 116.712],
+            [35.5, 28.0, 36.5],
+        ),
+        (
+            WIDE | {"board": "Kh9h7d4c", "stack": 300, "ranges": TIGHT},
+            [-0.076, -15.212, 115.288],
+            [98.068, 78.902, 155.413],
+            [23.04, 19.04, 57.92],
+        ),
+        (WIDE, [33.700, 25.024, 41.277], [104.026, 106.021, 114.353], [31.2, 31.3, 37.5]),
+    ],
+)
+def test_the_answers_of_another_program(keys, values, gains, solved):
+    """They are from benchmarks/three_way_peer.cpp, in 32 bits. Equilibria need not be unique."""
+    uniform = cp.evaluate(game := cp.spot(**keys))
+    assert (uniform.values, uniform.gains) == (approx(values, abs=2e-3), approx(gains, abs=2e-3))
+    assert cp.solve(game).values == approx(solved, abs=0.3)
 
 
 def test_it_is_the_default_and_converged_is_measured(tmp_path):
