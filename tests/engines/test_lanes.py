@@ -152,7 +152,7 @@ def three_way_as_rules():
 def test_a_three_way_river_agrees_with_the_same_game_as_rules():
     spot, rules = cp.spot(**THREE_WAY, chip=0.01), three_way_as_rules()
     for iterations in (30, 300_000):  # a poor strategy too, whose gains are large
-        result = cp.solve(spot, iterations=iterations)
+        result = cp.solve(spot, "es(linear=true)", iterations=iterations)
         sampled = cp.evaluate(spot, result, plays=1_500_000)
         exact = cp.evaluate(rules, result.strategy.to_dict())
         assert np.all(

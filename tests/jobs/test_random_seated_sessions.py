@@ -204,8 +204,8 @@ class SeatedSession(RuleBasedStateMachine):
         place = cp.browse(self.result)
         first = place.options[0]
         lock = cp.lock_as(self.run, f"{first} {share}%")
-        chart = cp.study(cp.solve(self.game, lock=lock, iterations=1), by="chart")[0]
-        assert (chart["action"], chart["share"]) == (first, approx(share / 100, abs=0.01))
+        locked = cp.browse(cp.solve(self.game, lock=lock, iterations=1))
+        assert locked.mean(list(locked.hands))["strategy"][0] == approx(share / 100, abs=0.01)
 
     @rule()
     def ask_a_network_that_likes_everything(self):

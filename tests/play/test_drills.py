@@ -174,7 +174,7 @@ def test_holdem_takes_any_legal_bet(tmp_path):
     assert "'r150' is not legal here" in shown
     assert "SB raises to 237" in shown
     assert "Game 5." in shown
-    assert "bb/100" not in shown
+    assert "bb/100" in shown
 
 
 def test_a_batch_deals_its_boards_by_their_weights(tmp_path):

@@ -165,7 +165,7 @@ def test_the_command_keeps_text_as_text(tmp_path, preflop):
     hands.write_text(phh(TABLE, "r2.5 f f", {"bb": "AsAd"}, "=cmd").replace("'=cmd'", r'"=\u001b"'))
     arguments = "review", hands, "--preflop", preflop
     assert "\x1b" not in (printed := invoke(*arguments, "--to", tmp_path / "out.csv"))
-    assert "You played f; best is c" in printed
+    assert "You: fold. Best: call." in printed
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert row["hand"].startswith("'=")
     document = invoke_json(*arguments, "--to", tmp_path / "out.json")

@@ -215,7 +215,7 @@ def test_new_sizes_reach_a_spot_further_down(tmp_path):
         "resolve", tmp_path / "run", "--line=r2.5 f c Ks9h7d x", "--bet=3bb", "--iterations=1"
     )
     assert "after r2.5 f c Ks 9h 7d (bb btn) from x" in shown
-    assert "1 = b3 " in shown
+    assert "b = bet 3 (b3) " in shown
     with refused("before all of Ks9h7d2c have come"):
         cp.solve_from(tmp_path / "run", "r2.5 f c", "Ks9h7d2c")
 

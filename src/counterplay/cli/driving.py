@@ -21,7 +21,16 @@ if TYPE_CHECKING:
     from counterplay.web.live_run import LiveRun
 
 LIMITS = ("target", "iterations", "seconds", "nodes", "save", "checkpoint_seconds")
-CHANGEABLE = ("threads", "measure_every", "memory_gb", "scheduler", "precision", "device", "keep")
+CHANGEABLE = (
+    "threads",
+    "measure_every",
+    "memory_gb",
+    "scheduler",
+    "precision",
+    "device",
+    "keep",
+    "real_flops",
+)
 
 
 def new_solver(arguments: dict[str, Any]) -> "Solver":
@@ -58,7 +67,8 @@ def new_solver(arguments: dict[str, Any]) -> "Solver":
             files = " with ".join(map(str, arguments["lock"]))
             raise CounterplayError(f"{files} has no rows for player {min(absent)}.")
         settings["lock"] = profile_of(rows)
-    if not resolve(arguments["algorithm"], game).sampled:  # its results do not depend on them
+    # Only a sampler's results depend on the threads.
+    if settings.get("quick") or not resolve(arguments["algorithm"], game).sampled:
         settings.setdefault("threads", cores())
     solver = Solver(game, arguments["algorithm"], **settings)
     run_of(solver).seconds["setup"] = time.perf_counter() - start
@@ -69,6 +79,7 @@ def drive(
     solver: "Solver", arguments: dict[str, Any], progress: Progress, page: "LiveRun | None" = None
 ) -> "Result":
     """Run a solver to the command's limits, and keep the progress and the page up to date."""
+    from counterplay.jit.resources import cores
     from counterplay.runs.solver import run_of
 
     def between_slices() -> None:
@@ -78,6 +89,8 @@ def drive(
             page.move_on()
 
     run_of(solver).after_slice = between_slices
+    if arguments.get("threads") is None:  # the prices of real flops do not depend on them
+        run_of(solver).flop_threads = cores()
     for count in ("iterations", "nodes"):
         if 0 < (arguments[count] or 0) <= (done := getattr(solver, count)):
             say(f"The run already has {done:,} {count}, and --{count} is a total, so it stops.")

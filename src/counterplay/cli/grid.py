@@ -83,6 +83,7 @@ def _print_grid(position: "Position", grid: dict[str, dict[str, Any]], titles: l
         f"white on {_COLOURS.get(a) or _BET_COLOURS[min(bets.index(a), 3)]}"
         for a in position.options
     ]
+    close = _close_classes(position)
     text = Text()
     least = 1e-4 * max(cell["combos"] for cell in grid.values())
     for row in range(0, len(GRID), 13):
@@ -92,7 +93,7 @@ def _print_grid(position: "Position", grid: dict[str, dict[str, Any]], titles: l
         ]
         text.append(
             " ".join(
-                (name if cell else "·").ljust(_WIDTH)
+                (name + "~" * (name in close) if cell else "·").ljust(_WIDTH)
                 for name, cell in zip(names, cells, strict=True)
             ).rstrip()
             + "\n"
@@ -110,6 +111,10 @@ def _print_grid(position: "Position", grid: dict[str, dict[str, Any]], titles: l
         if any(values):
             text.append(" ".join(value.ljust(_WIDTH) for value in values).rstrip() + "\n", "dim")
     text.append("Each hand: its likeliest action, how often in per cent, and its value.\n", "dim")
+    if close:
+        text.append(
+            "~ marks a close hand: its two best actions are within the values' error.\n", "dim"
+        )
     whole = position.mean(list(position.hands))
     for mark, style, title, share in zip(marks, styles, titles, whole["strategy"], strict=True):
         text.append(mark, style).append(f" = {printable(title)} {share:.1%}   ")
@@ -117,6 +122,14 @@ def _print_grid(position: "Position", grid: dict[str, dict[str, Any]], titles: l
         Console(file=sys.stdout, soft_wrap=True).print(
             text.append(f"({number(whole['combos'])} combinations)")
         )
+
+
+def _close_classes(position: "Position") -> set[str]:
+    from counterplay.poker.reading.position import PokerPosition
+
+    if not isinstance(position, PokerPosition) or position.range().flop_errors is None:
+        return set()
+    return {name for name, cell in position.range().by_grid().items() if cell["close"] >= 0.5}
 
 
 def _value_of(position: "Position", names: list[str]) -> str:

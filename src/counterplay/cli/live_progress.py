@@ -74,7 +74,12 @@ class Progress:
         form = run.game.form
         done = counted(run.engine.iterations, "iteration")
         if poker_form(run.game) and form.has_target:
-            self._show([f"{run.game.name}: {done}", _gap_line(run, last)])
+            self._show(
+                [
+                    f"{run.game.name}: {done}",
+                    f"  {run.activity}" if run.activity else _gap_line(run, last),
+                ]
+            )
             return
         lines = [
             f"{run.algorithm.name} on {run.game.name}: {done}, {run.engine.nodes:.3g} nodes",

@@ -84,6 +84,13 @@ Keep = Annotated[
         "solved when asked for.  [default: all; flop with --quick]"
     ),
 ]
+RealFlops = Annotated[
+    bool | None,
+    Option(
+        "--real-flops/--no-real-flops",
+        help="Before the flop: let a long run price its flops with real cards.  [default: on]",
+    ),
+]
 By = Annotated[
     str | None, Option(help="For a spot, a table by hand, class, grid, seat, card or chart.")
 ]

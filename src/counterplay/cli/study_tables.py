@@ -45,6 +45,8 @@ def _doubts(position: "PokerPosition") -> Iterator[str]:
             f"Values are sampled: whole ranges{own} are good to ±{values}, other hands to "
             f"±{others}, and equities to ±{position.equity_ci95 or 0:.1%}."
         )
+    if (errors := position.range().flop_errors) is not None and errors.any():
+        yield f"By what flops leave open, a value may be off by {number(errors.max(), 2)} more."
     if position.bucketed:
         yield f"Here hands of one bucket play alike on all boards. For real cards: {resolve}"
     if position.status == "unreached":

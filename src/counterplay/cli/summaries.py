@@ -63,6 +63,12 @@ def _rows_for_players(result: "Result") -> Iterator[tuple[str, str]]:
         by_seat = zip(traits.player_names, result.values, strict=True)
         yield "Values", "   ".join(f"{seat} {number(value)}" for seat, value in by_seat) + margin
     yield from _gap_rows(result)
+    if result.real_flops_share is not None:
+        yield "Real cards", f"price {result.real_flops_share:.0%} of the flops that are seen"
+        yield (
+            "Trust",
+            f"a hand's value at the flop may be off by about {number(result.values_error, 2)}",
+        )
     if not result.game.form.has_target:  # nothing else is measured
         yield from _proxy_rows(result)
 

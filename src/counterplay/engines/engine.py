@@ -11,6 +11,7 @@ from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError
 from counterplay.jit.kernels import Floats, Integers
 from counterplay.model.evaluator import Estimator, Evaluation, Evaluator
+from counterplay.model.form import Trust
 from counterplay.model.infosets import Infosets
 from counterplay.model.ledger import Ledger
 from counterplay.model.locks import Locks
@@ -174,6 +175,10 @@ class Engine(ABC):
     def evaluate_freely(self, evaluator: Evaluator) -> Evaluation:
         """The same, by best responses that ignore the locks."""
         return evaluator.evaluate(self.average())
+
+    def trust(self) -> Trust | None:
+        """Say how far the average strategy's values can be trusted, if buckets leave that open."""
+        return None
 
     def max_regret(self) -> float | None:
         """Give the largest cumulative regret, or None if the algorithm keeps none."""

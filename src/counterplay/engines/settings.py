@@ -23,6 +23,7 @@ class Settings:
     device: str = "cpu"  # or "gpu", for a spot
     tremble: float = 0.0  # how often each decision is made at random, while it is learnt
     keep: str | None = None  # a saved spot's last street, or "all"; None is "flop" for a quick one
+    real_flops: bool = True  # a long run before the flop prices its flops with real cards
 
     def __post_init__(self) -> None:
         if self.updates not in (orders := ("alternating", "simultaneous")):
@@ -30,6 +31,7 @@ class Settings:
         self.seed = whole_number("seed", self.seed, 0)
         self.threads = whole_number("threads", self.threads, 1, 1024)
         self.track_regret = bool(self.track_regret)
+        self.real_flops = bool(self.real_flops)
         if self.measure_every is not None:
             self.measure_every = whole_number("measure_every", self.measure_every, 0)
         limit = 1 if self.memory_gb is None else self.memory_gb

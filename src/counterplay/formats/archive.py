@@ -169,6 +169,8 @@ def _upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
         game["spot"] = with_commas_apart(game["spot"])
         if game["form"] == "seated":
             game["spot"]["rules"] = "pokerkit"
+            if not game["spot"].get("push_fold"):
+                game["spot"]["bucketing"] = "percentile"
     return manifest
 
 

@@ -80,6 +80,13 @@ class Approximation(NamedTuple):
     values_error: float  # about how far a value may be off, also that of one hand
 
 
+class Trust(NamedTuple):
+    """How far the values of a form that is solved with buckets can be trusted."""
+
+    confirmed: float  # the share of later play whose values have been checked without buckets
+    values_error: float  # how far a value there may be off
+
+
 class Reading(NamedTuple):
     """What is known of one information set under a strategy."""
 

@@ -11,7 +11,7 @@ from counterplay.model.game import Game, Traits
 from counterplay.model.infosets import Infosets
 from counterplay.model.line_notation import Notation
 from counterplay.model.rows import Layers, PartialProfile
-from counterplay.model.storage import Arrays, CellTable
+from counterplay.model.storage import Arrays, CellTable, State
 
 if TYPE_CHECKING:
     from counterplay.poker.bots.blueprint import Blueprint
@@ -74,6 +74,14 @@ class PokerForm(Form):
         """Give the form that has every decision that some rows lock."""
         return self
 
+    def as_stored(self, arrays: State) -> "PokerForm":
+        """Give the form with what a run file's arrays add to it."""
+        return self
+
+    def with_identity(self, identity: str) -> "PokerForm":
+        """Give the variant that a strategy is for, where a default has changed since."""
+        return self
+
     @property
     def lines(self) -> Notation:
         return self.table.notation
@@ -99,7 +107,8 @@ class PokerForm(Form):
     def terms(self) -> dict[str, object]:
         """Give the rake and the prizes, as `info` prints them."""
         spec = self.table.spec
-        return {key: spec[key] for key in ("rake", "rake_cap", "icm") if spec.get(key) is not None}
+        keys = "rake", "rake_cap", "rake_before_flop", "icm"
+        return {key: spec[key] for key in keys if spec.get(key) is not None}
 
 
 def poker_form(game: Game) -> PokerForm | None:

@@ -54,12 +54,13 @@ class Spot(Game):
         return Game._as_it_stands(self._as_whole(), max_histories)
 
     def _for_rows(self, profile: PartialProfile) -> Game:
-        """Rows that name a street in place of its card are for buckets."""
+        """Rows that name a street in place of its card are for buckets, and name their kind."""
+        spot = self
         if self._form.kind == THREE_WAY and not self._form.approximation:
             lines = lines_of(profile, self.players)
             if any(set(line) & set(STREETS) for line in lines):
-                return self._as_sampled()
-        return self._in_form(self._form.for_rows(profile))
+                spot = self._as_sampled()
+        return spot._in_form(spot._form.for_rows(profile))
 
     def _as_whole(self) -> Game:
         return self._in_form(self._form.full)
@@ -81,12 +82,14 @@ class Spot(Game):
             return _quick(self, Recipe.stored_in(arrays))
         if form == THREE_WAY and self._form.table.can_be_exact:
             return self._in_form(self._exact_form())
-        return self._as_sampled() if form == "seated" else self._as_whole()
+        spot = self._as_sampled() if form == "seated" else self
+        return spot._in_form(spot._form.full.as_stored(arrays))
 
     def _with_identity(self, identity: str) -> Game:
-        if self._form.kind == THREE_WAY and self._form.facts.identity != identity:
-            return self._as_sampled()
-        return self
+        if self._form.facts.identity == identity:
+            return self
+        sampled = self._as_sampled()
+        return sampled._in_form(sampled._form.with_identity(identity))
 
     @cached_property
     def _usual_quick(self) -> "Spot":

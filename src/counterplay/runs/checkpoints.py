@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from counterplay.errors import ClusterError, CounterplayError, CounterplayWarning, LostWorkerError
 from counterplay.runs.loop import Callback, Run
+from counterplay.runs.real_flops import loop_with_prices
 from counterplay.runs.result import Result, result_of
 from counterplay.runs.run_file import finish_iteration, go_back_to, save_run
 from counterplay.runs.signals import StopRequests, stop_requests
@@ -72,7 +73,13 @@ def _attempt(
 
     run.stopped_by = None
     onlooker = None if callback is None else partial(guarded, callback)
-    run.stopped_by = run.loop(run.limits, onlooker, between_slices)
+    try:
+        run.stopped_by = loop_with_prices(run, run.limits, onlooker, between_slices, save)
+    except ClusterError as lost:
+        if run.engine.on_cluster:
+            raise
+        failures.append(lost)  # only its real flops were there, so the tables can be saved
+        run.stopped_by = "interrupt"
     run.monitor.keep("end")
     error = None if save is None else _failure_to_save(run, save, requests)
     if error is None:

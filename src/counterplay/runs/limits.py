@@ -32,6 +32,7 @@ class Limits:
     nodes: int | None = None
     # Up to this iteration, a run that has met its target goes on to a far finer one.
     refine_until: int | None = None
+    until_priced: bool = False  # the target counts only once real flops have settled the values
 
     def __post_init__(self) -> None:
         if self.refine_until is not None:
@@ -132,7 +133,9 @@ def default_limits(game: Game, sampled: bool, iterations: int, nodes: int) -> Li
     """A target, and a bound on further work wherever it may never be reached."""
     if (estimator := game.form.estimator) is not None:
         crisp = _WALKS_FOR_A_CRISP_CHART // game.players if estimator.whole_game else None
-        return Limits(estimator.usual_target, nodes=nodes + 2 * 10**10, refine_until=crisp)
+        return Limits(
+            estimator.usual_target, nodes=nodes + 2 * 10**10, refine_until=crisp, until_priced=True
+        )
     if not game.form.evaluator.exact:
         return Limits(seconds=game.form.patience, nodes=nodes + 10**8)
     target = usual_target(game, sampled)

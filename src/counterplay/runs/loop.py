@@ -62,6 +62,8 @@ class Run:
         self.after_slice: Callable[[], object] | None = (
             None  # called after each slice; true stops the run
         )
+        self.activity = ""  # what it does in place of iterations, if anything
+        self.flop_threads: int | None = None  # for its real flops, if not its own
         self.seconds = {"setup": time.perf_counter() - start, "solve": 0.0, "measure": 0.0}
 
     def start_afresh(self) -> None:
@@ -98,6 +100,11 @@ class Run:
         """Solve the run again if it lacks its later streets, for a use that cannot do without."""
         if self.engine.streets_kept and not self.solve_again():
             raise KeyboardInterrupt
+
+    def go_on_in(self, game: Game) -> None:
+        """Take another variant of the same game, whose tables are laid out alike."""
+        self.task = replace(self.task, game=game)
+        self.game = self.monitor.game = game
 
     def use_threads(self, threads: int) -> None:
         """Go on with another number of threads, if the engine can change it."""

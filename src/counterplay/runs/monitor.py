@@ -148,6 +148,12 @@ class Monitor:
         """The tables have changed without an iteration."""
         self.latest = None
 
+    def begin_again(self) -> None:
+        """The sums have been scaled down, so no snapshot can be compared with them."""
+        self.snapshots = {}
+        self.extras = {}
+        self.forget()
+
     def keep(self, why: str) -> None:
         """Keep a snapshot off the grid, at half-time or at the end."""
         done = self.engine.iterations

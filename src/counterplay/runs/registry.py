@@ -76,6 +76,11 @@ def _is_plain_rule(task: Task[Form]) -> bool:
     )
 
 
+def _samples_here(task: Task[Any]) -> bool:
+    """A cluster can take a table's real flops, but not its walks."""
+    return task.scheduler is None or (task.settings.real_flops and task.form.can_price_flops)
+
+
 def _only_fixes_rows(task: Task[Form]) -> bool:
     return task.scheduler is None and not task.forbids
 
@@ -117,8 +122,8 @@ ENGINES = [  # the first that suits is taken
     Offer("native", SAMPLING, lambda: engines.NativeSampler),
     Offer("bucketed", SAMPLING, lambda: engines.DeckSampler),
     Offer("bucketed", LANE_SAMPLING, lambda: engines.LaneSampler),
-    Offer("seated", LANE_SAMPLING, lambda: engines.LaneSampler),
-    Offer("seated", SAMPLING, lambda: engines.LaneSampler),
+    Offer("seated", LANE_SAMPLING, lambda: engines.LaneSampler, _samples_here),
+    Offer("seated", SAMPLING, lambda: engines.LaneSampler, _samples_here),
 ]
 # The forms that a run file holds whole. Any other game is built again, and checked.
 STORED_FORMS: dict[str, Callable[[str, State], Form]] = {"listed": ListedForm.restore}

@@ -61,6 +61,9 @@ class Result:
     first_street_gains: tuple[tuple[float, float], ...] | None = None
     nash_conv_interval: tuple[float, float] | None = None  # at 95%, if there is no later betting
     values_ci95: tuple[float, ...] | None = None
+    # Before the flop: the share of the flops seen that are priced with real cards. `values_error`
+    # is then how far a hand's value at a flop may be off, in the mean over those seen.
+    real_flops_share: float | None = None
     _regrets: CellTable = field(kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
@@ -124,6 +127,7 @@ def result_of(run: Run) -> Result:
     if (shared := run.task.abstraction) is not None:
         gaps = [(m.iterations, m.exploitability) for m in history if m.exploitability is not None]
         notes += abstraction_notes(run.game, shared, gaps, converged)
+    trust = engine.trust()
     return Result(
         game=run.game,
         algorithm=run.algorithm.name,
@@ -153,7 +157,8 @@ def result_of(run: Run) -> Result:
         keys_checked=run.game.form.keys_checked,
         quick=approximation is not None,
         sample_exploitability=last.sample_exploitability,
-        values_error=approximation and approximation.values_error,
+        values_error=trust.values_error if trust else approximation and approximation.values_error,
+        real_flops_share=trust and trust.confirmed,
         first_street_gain=last.first_street_gain,
         first_street_gains=evaluation.first_street_gains if evaluation else None,
         nash_conv_interval=evaluation.nash_conv_interval if evaluation else None,

@@ -53,6 +53,7 @@ _CHANGEABLE = (
     "precision",
     "device",
     "keep",
+    "real_flops",
 )
 
 

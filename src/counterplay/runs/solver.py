@@ -25,6 +25,7 @@ from counterplay.runs.abstractions import shared_cells
 from counterplay.runs.checkpoints import run_safely
 from counterplay.runs.limits import Limits, check_target, parse_target
 from counterplay.runs.loop import Callback, Run
+from counterplay.runs.real_flops import loop_with_prices
 from counterplay.runs.result import Result, result_of
 from counterplay.runs.run_file import open_run, save_run
 from counterplay.runs.signals import stop_requests
@@ -47,7 +48,7 @@ class Solver:
         abstraction: From an information set to a key. Those with equal keys share a row.
         quick: For a flop spot: find only the flop's strategy, on a few run-outs.
         settings: `updates`, `seed`, `threads`, `track_regret`, `measure_every`, `memory_gb`,
-            `precision`, `device`, `tremble` and `keep`.
+            `precision`, `device`, `tremble`, `keep` and `real_flops`.
     """
 
     def __init__(
@@ -141,7 +142,7 @@ class Solver:
         self._check_algorithm()
         final = self.iterations + whole_number("iterations", iterations, 0)
         with stop_requests(unsaved=False) as requests:
-            self._run.loop(Limits(iterations=final), None, lambda: requests)
+            loop_with_prices(self._run, Limits(iterations=final), None, lambda: requests)
         self._run.stopped_by = None
         if requests:
             raise KeyboardInterrupt
@@ -190,8 +191,8 @@ class Solver:
 
         Args:
             game: Needed for your own unlisted rules, and checked against the stored identity.
-            changes: `threads`, `memory_gb`, `measure_every`, `scheduler`, `keep`, or the run's
-                own custom `algorithm`.
+            changes: `threads`, `memory_gb`, `measure_every`, `scheduler`, `keep`, `real_flops`, or
+                the run's own custom `algorithm`.
         """
         return solver_of(open_run(path, game, changes))
 

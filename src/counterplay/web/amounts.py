@@ -108,6 +108,8 @@ def _sizes(text: str, _unit: str) -> Understood:
 
 
 def _size_in_words(word: str) -> str:
+    if "+" in word[1:]:
+        return "{} and {} for each caller".format(*map(_size_in_words, word.split("+", 1)))
     if size := re.fullmatch(r"([\d.]+)(%|x|c|bb)?", word):
         return size[1] + _SIZE_UNITS[size[2] or "%"]
     return {"a": "all in", "e": "geometric"}.get(word, shorten(word, 20))

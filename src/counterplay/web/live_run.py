@@ -13,9 +13,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from counterplay.errors import CounterplayError
 from counterplay.jit.kernels import Floats
+from counterplay.jit.resources import cores
 from counterplay.runs.limits import Limits
 from counterplay.runs.loop import Run
 from counterplay.runs.monitor import Measurement
+from counterplay.runs.real_flops import loop_with_prices
 from counterplay.runs.result import why_it_cannot_go_on
 from counterplay.strategies.strategy import Strategy
 from counterplay.web.record import Record
@@ -171,7 +173,10 @@ class LiveRun:
         """The body of a run's own thread."""
         try:
             if not self._wait_for_turn(controls):
-                self.run.loop(Limits(), self._note, lambda: self._wait_for_turn(controls))
+                self.run.flop_threads = cores()
+                loop_with_prices(
+                    self.run, Limits(), self._note, lambda: self._wait_for_turn(controls)
+                )
                 self.problem = why_it_cannot_go_on(self.run.engine)
         except Exception as error:  # a user's rules can raise anything
             self.problem = f"The run has stopped: {error}"

@@ -8,6 +8,7 @@ from counterplay.poker.poker_form import poker_form
 from counterplay.runs.limits import Limits, default_limits, refining_iterations
 from counterplay.runs.loop import Run
 from counterplay.runs.monitor import Measurement, gap_of
+from counterplay.runs.real_flops import has_settled
 from counterplay.runs.result import caveats, unit_of
 from counterplay.web.units import player_names, shown_units
 
@@ -69,7 +70,8 @@ class Record:
         if gap is None or self.target is None or gap > self.target:
             return False
         chosen = self.run.goal is not None
-        return chosen or not self._usual.wants_more(self.points[-1].iterations, gap)
+        wants_more = self._usual.wants_more(self.points[-1].iterations, gap)
+        return chosen or (has_settled(self.run) and not wants_more)
 
     @property
     def thresholds(self) -> dict[str, float | None]:
@@ -136,6 +138,7 @@ class Record:
             "players": player_names(run.game),
             "spot": form is not None and not form.is_sampled,
             "seated": form is not None and form.is_sampled,
+            "activity": run.activity,
             "estimated": run.game.form.estimator is not None,
             "whole_hands": form is not None and run.game.players == 2 and not form.table.board,
             "locked": run.engine.locks is not None,

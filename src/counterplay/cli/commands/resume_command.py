@@ -20,6 +20,7 @@ def resume(
     precision: o.Precision = None,
     device: o.Device = None,
     keep: o.Keep = None,
+    real_flops: o.RealFlops = None,
     report: o.Report = None,
     serve: o.Serve = False,
     port: o.Port = 8765,

@@ -42,6 +42,7 @@ def solve(
     no_browser: o.NoBrowser = False,
     quick: o.Quick = False,
     keep: o.Keep = None,
+    real_flops: o.RealFlops = None,
     as_json: o.Json = False,
 ) -> None:
     """Solve a game, to the first limit reached; to a sensible target if none is given."""

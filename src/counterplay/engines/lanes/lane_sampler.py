@@ -13,7 +13,9 @@ from counterplay.jit.arrays import aligned_zeros
 from counterplay.jit.kernels import Floats, Integers, Singles
 from counterplay.jit.threads import ThreadPool
 from counterplay.model.evaluator import Estimator, Evaluation
+from counterplay.model.form import Trust
 from counterplay.model.infosets import Infosets
+from counterplay.model.locks import FLOOR
 from counterplay.model.storage import Arrays, State, restore_into
 from counterplay.poker.sampled.lanes.first_street_gain import estimate_gains
 from counterplay.poker.sampled.lanes.lane_tables import LaneTables
@@ -22,6 +24,8 @@ from counterplay.poker.sampled.sampled_form import SampledForm
 
 _SLOTS_PER_WALK = 64  # of the first street; then its passes take a few per cent of the time
 _ITERATIONS_WORTH_THREADS = 64
+_REGRETS_KEPT = 0.5
+_SUMS_KEPT = 0.1
 _BUCKET_BYTES = 250e6
 
 
@@ -58,6 +62,7 @@ class LaneSampler(Engine):
         return Memory(tables, tables + result_and_measure + int(_BUCKET_BYTES * game.bets_later))
 
     def __init__(self, task: Task[SampledForm]) -> None:
+        self._form = task.form
         self.game = game = task.form.game
         self._infosets = task.form.infosets
         self.locks = task.locks(self._infosets)
@@ -76,7 +81,12 @@ class LaneSampler(Engine):
         regrets = aligned_zeros(game.slots, np.float32)
         sums = aligned_zeros(game.slots, np.float32)
         self.tables = LaneTables(
-            regrets, game.marks_of(self.locks), regrets, sums, game.new_baselines()
+            regrets,
+            game.marks_of(self.locks),
+            regrets,
+            sums,
+            game.new_baselines(),
+            task.form.offsets,
         )
         self._scheme = scheme
         self.use_threads(task.settings.threads)
@@ -121,7 +131,24 @@ class LaneSampler(Engine):
         return learn(self.game.with_own_payouts(walk), self._lessons, first, last, nodes)
 
     def estimate(self, estimator: Estimator, deals: int) -> Evaluation:
-        return estimate_gains(self.game, self.tables.sums, self.tables.locked, deals, 0, self._pool)
+        playing = self.tables._replace(guide=self.tables.sums)
+        return estimate_gains(self.game, playing, deals, 0, self._pool)
+
+    def trust(self) -> Trust | None:
+        tree = self.game.tree
+        sums = self.tables.sums[: self.game.first_slots].reshape(len(tree.source), -1) + FLOOR
+        totals = np.add.reduceat(sums, tree.first_shapes["first"])
+        return self._form.trust((sums / totals[tree.source]).ravel())
+
+    def go_on_with(self, form: SampledForm) -> None:
+        """Take a form's other values at the flops. The first street's past then counts for less."""
+        self._form = form
+        self.reclaim()
+        first_street = slice(self.game.first_slots)
+        self.tables.regrets[first_street] *= _REGRETS_KEPT
+        self.tables.sums[first_street] *= _SUMS_KEPT
+        self.tables = self.tables._replace(offsets=form.offsets)
+        self.use_threads(len(self.walks))
 
     def infosets(self) -> Infosets:
         return self._infosets

@@ -33,7 +33,7 @@ Row = dict[str, Any]
 SUMMARY = "summary.csv"
 FIRST_COLUMNS = ("name", "weight", "status", "error")
 # By the upgrades of run files, and by a lock that tells suits apart.
-_ADDED_TO_A_SPOT = ("chip", "rules", "merge_suits")
+_ADDED_TO_A_SPOT = ("chip", "rules", "merge_suits", "bucketing")
 
 
 class ItemFiles:

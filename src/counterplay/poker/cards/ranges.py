@@ -1,4 +1,4 @@
-"""Ranges, as PioSOLVER, GTO+, Flopzilla, Equilab and eval7 write them."""
+"""Ranges, as PioSOLVER, GTO+, Flopzilla, Equilab, HoldemResources and eval7 write them."""
 
 import numbers
 import os
@@ -34,7 +34,7 @@ _TOKEN = re.compile(
     | (?P<open>{_WEIGHT})\s*+\(
     | (?P<from_here>{_NUMBER})%?:
       (?=\s*+(?:(?:[2-9]|10){{0,2}}[tjqkacdhso] | [2-9]{{2}}[-+]) | \s++[2-9]{{2}}(?![\d.%]))
-    | (?P<hands>{_NUMBER}%|[a-z\d]++(?:\s*+-\s*+[a-z\d]++|\+)?)
+    | (?P<hands>{_NUMBER}%|any\ two|(?:!\ ?)?[a-z\d]++(?:\s*+-\s*+[a-z\d]++|\+)?)
       (?:\s*+(?P<mark>[:@])\s*+(?P<weight>{_WEIGHT}))?""",
     re.VERBOSE | re.ASCII | re.IGNORECASE,
 )
@@ -147,14 +147,22 @@ def _from_list(given: list[Any]) -> Floats:
 def _weighted(entries: Iterable[tuple[str, float]]) -> Floats:
     weights = np.full(len(HANDS), np.nan)
     clash = None
+    taken_out = np.zeros(len(HANDS), bool)
     for typed, weight in entries:
+        if typed.startswith("!"):
+            if weight != 1:
+                raise CounterplayError(f"{shorten(typed, 40)} takes hands out, and has no weight.")
+            taken_out[_hands(without_symbols(typed[1:]))] = True
+            continue
         hands = _hands(without_symbols(typed))
         if len(different := hands[np.abs(weights[hands] - weight) > 0]):
             clash = clash or HAND_NAMES[different[0]]
         weights[hands] = weight
     if clash:
         _warn(f"The range gives {clash} two weights; the last one counts.")
-    return _not_empty(np.nan_to_num(weights))
+    if taken_out.any() and np.isnan(weights).all():
+        raise CounterplayError("The range only takes hands out. Begin it with some, like any, !KK.")
+    return _not_empty(np.where(taken_out, 0, np.nan_to_num(weights)))
 
 
 def _not_empty(weights: Floats) -> Floats:
@@ -205,6 +213,7 @@ def _entries(text: str) -> Iterator[tuple[str, float | _Bare]]:
                 yield token["hands"], _Bare(float(own))
             else:
                 shared = usual if group is None else group
+                shared = 1.0 if token["hands"].startswith("!") else shared
                 yield token["hands"], _weight(own.removesuffix("%") + "%") if own else shared
     if closer:
         raise CounterplayError("A weighted group in the range is never closed.")
@@ -231,8 +240,14 @@ def _hands(typed: str) -> Integers:
     spelling = typed.lower().replace(" ", "").replace("10", "t")
     if run := re.fullmatch(rf"{_HAND}(?:(\+)|-{_HAND})", spelling):
         return _suited_run(typed, run)
-    if spelling in ("random", "any"):
+    if spelling in ("random", "any", "anytwo"):
         return np.arange(len(HANDS))
+    if match := re.fullmatch(r"([3-9tjqka]|2(?=x[so]?\+))x([so]?)(\+?)", spelling):
+        rank = RANKS.index(match[1].upper())
+        highs = range(rank, len(RANKS) if match[3] else rank + 1)
+        return np.concatenate(
+            [_class(high, low, match[2]) for high in highs for low in range(high)]
+        )
     if re.fullmatch(r"([2-9tjqka][cdhs]){2}", spelling):
         return HAND_OF[tuple(parse_cards(typed))][None]
     if match := re.fullmatch(rf"{_CLASS}(?:(\+)|-{_CLASS})?", spelling):
@@ -260,7 +275,7 @@ def _hands(typed: str) -> Integers:
             )
     raise CounterplayError(
         f"Cannot read {shorten(typed, 40)!r} in the range. Write hands like AA, AKs, AKo, AhKh, "
-        "TT+, A5s-A2s or 98s-65s."
+        "TT+, A5s-A2s, 98s-65s, Ax or !KK."
     )
 
 

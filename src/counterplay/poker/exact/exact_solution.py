@@ -107,6 +107,19 @@ class ExactSolution(PokerSolution, PublicReader):
         place, _ = self.find_line(line, board)
         return _PlaceInSpot(self, self._street_of(place.board, place.node), place)
 
+    def first_values(self) -> Floats:
+        """[players, 1326] give each hand's value at the start; NaN for one that is not there."""
+        values = np.full((self.tree.players, len(HANDS)), np.nan)
+        with self._busy:
+            street = self._street_of(0, 0)
+            reach = [arrival.reach for arrival in street.arrivals[0]]
+            for player, own in enumerate(street.values[0]):
+                odds = street.chance.opposition(0, player, reach)
+                values[player, street.chance.held[0][player]] = own / np.where(
+                    odds > 0, odds, np.nan
+                )
+        return values + self.tree.constants[:, None]
+
     def values_at_deals(self, board: int, roots: Iterable[int]) -> Floats:
         """Give the values at the deals of some trees on a board, by player, deal and hand."""
         with self._busy:

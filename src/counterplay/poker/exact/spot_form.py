@@ -50,7 +50,7 @@ class SpotForm(PokerForm, PublicForm):
         self.payouts: ExactPayouts
         self.chance_type: type[CardChance]
         if table.is_heads_up_spot:
-            if for_samplers := table.keys.model_fields_set & {"buckets", "rules"}:
+            if for_samplers := table.keys.model_fields_set & {"buckets", "bucketing", "rules"}:
                 problem = "This is not for two seats with a board, which are exact."
                 raise SpotKeyError((min(for_samplers),), problem)
             self.payouts = HeadsUpPayouts(table)

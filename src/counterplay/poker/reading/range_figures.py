@@ -32,11 +32,22 @@ class Range(NamedTuple):
     strategy: Floats  # [hands, actions]
     values: Floats  # [hands, actions]
     margin: Floats | None = None  # of each hand's values, if they are sampled
+    flop_errors: Floats | None = None  # [actions] what later streets may add to that, in a chart
 
     @property
     def names(self) -> list[str]:
         """The hands by name, like `AsKh`, in the order of the arrays."""
         return HAND_NAMES[self.hands].tolist()
+
+    @property
+    def close(self) -> np.ndarray:
+        """Whether a hand's two best actions are closer than their values can be trusted."""
+        if self.flop_errors is None or self.margin is None or len(self.actions) < 2:
+            return np.zeros(len(self.hands), bool)
+        values = np.nan_to_num(self.values, nan=-np.inf)
+        best_two = values.argsort(axis=1)[:, -2:]
+        second, best = np.take_along_axis(self.values, best_two, axis=1).T
+        return best - second < np.hypot(np.hypot(*self.flop_errors[best_two].T), self.margin)
 
     def summary(self, hands: str = "any") -> Summary:
         """The means over a range or class like `"TT+"` or `"top_pair"`, with card removal."""
@@ -87,6 +98,7 @@ class Range(NamedTuple):
             "value": value,
             "value_here": here,
             "realisation": here / np.where(equity > 1e-6, equity * self.prize, np.nan),
+            **({} if self.flop_errors is None else {"close": of(self.close)}),
             "strategy": of_actions(self.strategy),
             "values": of_actions(self.values),
             "values_here": of_actions(self.values - self.given_up),

@@ -44,7 +44,8 @@ class PokerSolution(Reader, ABC):
 
     def errors(self, position: PokerPosition) -> Floats:
         """[1326] say how far the values of the seat to act may be off."""
-        return 2 * position.range().margins()
+        own = position.range()
+        return 2 * own.margins() + (0 if own.flop_errors is None else own.flop_errors.max())
 
     def status(self, here: RangesAt) -> str:
         """Say, without sampling, whether a place is solved, unsolved or unreached."""

@@ -6,7 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from counterplay.jit.kernels import Floats
+from counterplay.jit.kernels import Floats, Singles
+from counterplay.model.form import Trust
 from counterplay.model.infosets import Infosets
 from counterplay.model.locks import Locks
 from counterplay.model.position import HandNames
@@ -19,6 +20,7 @@ from counterplay.poker.cards.hand_names import CardNames
 from counterplay.poker.poker_form import PokerForm
 from counterplay.poker.sampled.lanes.lane_cards import LaneCards
 from counterplay.poker.sampled.lanes.lane_game import LaneGame
+from counterplay.poker.sampled.lanes.lane_tables import NO_OFFSETS, Offsets
 from counterplay.poker.sampled.lanes.seat_tree import SeatTree
 from counterplay.poker.sampled.lanes.showdown_shares import range_equities
 from counterplay.poker.sampled.lanes.tree_growth import Grower
@@ -53,9 +55,22 @@ class SampledForm(PokerForm):
     def game(self) -> LaneGame:
         """The betting, the cards, the terms and the buckets."""
         table = self.table
-        terms = PayTerms.of(table)
+        terms = PayTerms(table.rules, table)
         cards = LaneCards(table.cards, table.ranges)
         return LaneGame(SeatTree(self.grower), cards, terms, self.buckets, self.by_street)
+
+    @property
+    def offsets(self) -> Offsets:
+        """What real flops add to the buckets' values."""
+        return NO_OFFSETS
+
+    def errors_after(self, strategy: Singles) -> Floats | None:
+        """[first-street edges] say how far a value after each move may be off by the buckets."""
+        return None
+
+    def trust(self, strategy: Singles) -> Trust | None:
+        """Say how far the values at the flops can be trusted, from the first street's slots."""
+        return None
 
     @cached_property
     def tree_lines(self) -> SeatLines:

@@ -15,7 +15,7 @@ import numpy as np
 
 from counterplay import progress
 from counterplay.errors import CounterplayError
-from counterplay.jit.kernels import Integers
+from counterplay.jit.kernels import Floats, Integers
 from counterplay.model.locks import Locks
 from counterplay.model.position import known
 from counterplay.model.storage import CellTable
@@ -35,7 +35,7 @@ from counterplay.poker.sampled.lanes.lane_samples import (
     no_sample,
     sample_lanes,
 )
-from counterplay.poker.sampled.lanes.lane_tables import NO_TABLE, LaneTables
+from counterplay.poker.sampled.lanes.lane_tables import NO_OFFSETS, NO_TABLE, LaneTables
 from counterplay.poker.sampled.lanes.seat_tree import TreePlace
 from counterplay.poker.sampled.lanes.showdown_shares import (
     LaneEquities,
@@ -72,7 +72,12 @@ class SampledSolution(PokerSolution):
     def tables(self) -> LaneTables:
         """The strategy, for walks that only play."""
         average = self.form.game.cell_map.to_slots(self.strategy)
-        return LaneTables(average, NO_TABLE, NO_TABLE, NO_TABLE)
+        return LaneTables(average, NO_TABLE, NO_TABLE, NO_TABLE, offsets=self.form.offsets)
+
+    @cached_property
+    def errors_after(self) -> Floats | None:
+        """[first-street edges] how far a value after each move may be off by the buckets."""
+        return self.form.errors_after(self.tables.guide)
 
     def named(self, player: int, line: str = "", board: str = "") -> Iterator[tuple[str, int]]:
         if board:
@@ -150,7 +155,10 @@ class _SampledPlace:
         seats = len(self._here.dealt)
         by_odds = seats == 2 or np.count_nonzero(self._here.dealt, axis=1).min() >= _WIDE
         dealer = self._game.dealer(by_odds, self._cards, self._here.supposed)
-        return self._game.new_walk(self._solution.tables, dealer)
+        tables = self._solution.tables
+        if self._line.cards:  # offsets are means over all flops
+            tables = tables._replace(offsets=NO_OFFSETS)
+        return self._game.new_walk(tables, dealer)
 
     def _equities(self) -> dict[int, LaneEquities]:
         if self._node is None:
@@ -275,7 +283,20 @@ class _SampledPlace:
             strategy=strategy,
             values=values,
             margin=None if sample is None else sample.margin()[lanes],
+            flop_errors=self._flop_errors() if seat == self._actor else None,
         )
+
+    def _flop_errors(self) -> Floats | None:
+        """[actions] before the flop, how far each action's value may be off by the buckets."""
+        if self._node is None or self._line.cards:
+            return None
+        edges = [
+            line.place.edge for line in self._solution.form.tree_lines.options(self._node).values()
+        ]
+        errors = self._solution.errors_after
+        if errors is None:
+            return None if self._game.bets_later else np.zeros(len(edges))
+        return errors[edges]
 
     def _never_solved(self, node: SeatLine, locks: Locks) -> np.ndarray:
         """[1326, actions] whether a lock keeps all hands from an action that has a reply."""

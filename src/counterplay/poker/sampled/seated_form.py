@@ -9,25 +9,35 @@ from typing import NoReturn
 import numpy as np
 
 from counterplay.errors import CounterplayError, TooLargeError
-from counterplay.jit.kernels import Floats
+from counterplay.jit.kernels import Floats, Singles
 from counterplay.jit.resources import cores, free_memory
 from counterplay.jit.threads import ThreadPool
 from counterplay.model.evaluator import Estimator, Evaluation, Evaluator, OutOfReach
+from counterplay.model.form import Trust
 from counterplay.model.game import Traits
 from counterplay.model.locks import Locks
+from counterplay.model.rows import PartialProfile, entries
+from counterplay.model.storage import Arrays, State
+from counterplay.poker.bucketing.distributions import DistributionBuckets
 from counterplay.poker.bucketing.percentiles import PercentileBuckets
 from counterplay.poker.cards.card_removal import can_be_dealt
 from counterplay.poker.sampled.lanes.first_street_gain import estimate_gains
 from counterplay.poker.sampled.lanes.lane_cards import LaneCards, padded
 from counterplay.poker.sampled.lanes.lane_game import LaneGame
+from counterplay.poker.sampled.lanes.lane_tables import NO_OFFSETS, NO_TABLE, LaneTables, Offsets
 from counterplay.poker.sampled.lanes.tree_growth import Grower
+from counterplay.poker.sampled.real_flops.flop_lines import FlopLines
+from counterplay.poker.sampled.real_flops.prices import Prices
+from counterplay.poker.sampled.real_flops.solved_flops import SolvedFlops
 from counterplay.poker.sampled.sampled_form import SampledForm
 from counterplay.poker.sampled.seat_infosets import SeatedInfosets
 from counterplay.poker.table.hand_state import CALL, is_over
-from counterplay.poker.table.key_values import SpotKeyError
+from counterplay.poker.table.key_values import SpotKeyError, catching_remarks
 from counterplay.poker.table.poker_table import PokerTable
 from counterplay.text import format_bytes
 
+PERCENTILE_PREFIX = "bucket"
+_BUCKETS = {"distribution": DistributionBuckets, "percentile": PercentileBuckets}
 WHAT_TO_CUT = (
     "Cut the sizes after the first street, `callers` or `buckets`; or use fewer raises or seats."
 )
@@ -39,7 +49,7 @@ class SeatedForm(SampledForm):
     kind = "seated"
     why = "Only two seats after the flop, and three from the turn on, are traversed whole."
 
-    bucket_prefix = "bucket"
+    real_flops = SolvedFlops.none()
 
     def __init__(self, name: str, table: PokerTable, not_by_default: str = "") -> None:
         """`not_by_default` says why a spot that should be exact is not, if so."""
@@ -58,7 +68,8 @@ class SeatedForm(SampledForm):
             raise SpotKeyError(
                 ("ranges",), "These ranges can hardly be dealt together. Widen some."
             )
-        self.buckets = PercentileBuckets(table.keys.buckets)
+        self.buckets = _BUCKETS[table.keys.bucketing](table.keys.buckets)
+        self.bucket_prefix = self.buckets.prefix or PERCENTILE_PREFIX
         self.bets_later = table.menus.bets_after(*table.start)
         hands = LaneCards(table.cards, table.ranges).width
         _check_size(self.grower, hands, padded(self.buckets.count))
@@ -66,7 +77,91 @@ class SeatedForm(SampledForm):
         self.notes = (_ON_LATER_STREETS if self.game.bets_later else _ON_SAMPLING,)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return SeatedForm, (self.name, self.table, self._not_by_default)
+        return (
+            SeatedForm,
+            (self.name, self.table, self._not_by_default),
+            {"real_flops": self.real_flops},
+        )
+
+    @property
+    def can_price_flops(self) -> bool:
+        """Whether it begins before the flop, and bets after it."""
+        return not self.table.board and self.game.bets_later
+
+    @cached_property
+    def flop_lines(self) -> FlopLines:
+        """The lines to a flop."""
+        return FlopLines(self.game)
+
+    @cached_property
+    def prices(self) -> Prices:
+        """What the real flops so far make of each of those."""
+        return Prices(self.game, self.flop_lines, self.real_flops)
+
+    def with_real_flops(self, solved: SolvedFlops) -> "SeatedForm":
+        """Give the same table, with other flops known. The two share their tree."""
+        other = object.__new__(SeatedForm)
+        vars(other).update(vars(self), real_flops=solved, _unpriced=self.full)
+        if solved.in_force != self.real_flops.in_force:
+            vars(other).pop("prices", None)
+        return other
+
+    @property
+    def full(self) -> "SeatedForm":
+        """A new solve begins without an earlier one's flops."""
+        return vars(self).get("_unpriced", self)
+
+    @property
+    def offsets(self) -> Offsets:
+        return self.prices.offsets if self.real_flops.in_force else NO_OFFSETS
+
+    def errors_after(self, strategy: Singles) -> Floats | None:
+        if not self.can_price_flops:
+            return None
+        worth = self.game.terms.chip * self.chip_worth
+        return self.flop_lines.expected(
+            self.flop_lines.move_odds(strategy), self.prices.errors * worth
+        )
+
+    def trust(self, strategy: Singles) -> Trust | None:
+        if not self.can_price_flops:
+            return None
+        lines = self.flop_lines
+        odds = lines.odds(lines.move_odds(strategy))
+        shares = odds / (odds.sum() or 1)
+        error = shares @ self.prices.errors * self.game.terms.chip * self.chip_worth
+        return Trust(min(float(shares @ self.prices.are_priced), 1.0), float(error))
+
+    def as_stored(self, arrays: State) -> "SeatedForm":
+        if "flop_lines" not in arrays:
+            return self
+        return self.with_real_flops(SolvedFlops.stored_in(arrays, len(self.flop_lines.edges)))
+
+    def with_identity(self, identity: str) -> "SeatedForm":
+        if self.facts.identity == identity:
+            return self
+        earlier = self._by_percentile.with_real_flops(self.real_flops)
+        return earlier if earlier.facts.identity == identity else self
+
+    def for_rows(self, profile: PartialProfile) -> "SeatedForm":
+        names = (name for _, name, _ in entries(self.spelt_out(profile), len(self.table.names)))
+        by_percentile = any(name.strip().lower().startswith(PERCENTILE_PREFIX) for name in names)
+        return self._by_percentile if by_percentile else self
+
+    @cached_property
+    def _by_percentile(self) -> "SeatedForm":
+        """The form of a spot that names no buckets, as runs and tables of 0.3.0 have it."""
+        if "bucketing" in self.table.spec or not self.bets_later:
+            return self
+        with catching_remarks():
+            return SeatedForm(self.name, PokerTable(self.table.spec | {"bucketing": "percentile"}))
+
+    def store(self) -> tuple[dict[str, object], Arrays]:
+        """The kind of buckets is spelt out, so that the run keeps it whatever the default is."""
+        own, _ = super().store()
+        if self.bets_later:
+            own["spot"] = self.table.spec | {"bucketing": self.table.keys.bucketing}
+        return own, self.real_flops.store() if len(self.real_flops.lines) else {}
 
     def usual_algorithm(self, named: str | None) -> str:
         if self._not_by_default:
@@ -95,7 +190,7 @@ class SeatedForm(SampledForm):
 
     @property
     def estimator(self) -> Estimator:
-        return _FirstStreet(self.game, self.traits)
+        return _FirstStreet(self.game, self.traits, self.offsets)
 
     @cached_property
     def facts(self) -> "_SeatedFacts":
@@ -175,7 +270,7 @@ class _SeatedFacts:
         icm = form.table.keys.icm
         self.constant_sum = terms.constant_sum
         chips = (sum(terms.rules.stacks) + terms.rules.pot) * terms.chip
-        self.payoff_range = icm.prizes[0] if icm else chips
+        self.payoff_range = icm.prizes[0] + terms.bounties.total if icm else chips
 
     @cached_property
     def identity(self) -> str:
@@ -199,8 +294,9 @@ class _SeatedFacts:
 
 
 class _FirstStreet(Estimator):
-    def __init__(self, game: LaneGame, traits: Traits) -> None:
+    def __init__(self, game: LaneGame, traits: Traits, offsets: Offsets) -> None:
         self._game = game
+        self._offsets = offsets
         self._traits = traits
 
     @property
@@ -216,4 +312,7 @@ class _FirstStreet(Estimator):
     def estimate(self, strategy: Floats, locks: Locks | None, deals: int, seed: int) -> Evaluation:
         game = self._game
         average = game.cell_map.to_slots(strategy)
-        return estimate_gains(game, average, game.marks_of(locks), deals, seed, ThreadPool(cores()))
+        playing = LaneTables(
+            average, game.marks_of(locks), NO_TABLE, NO_TABLE, offsets=self._offsets
+        )
+        return estimate_gains(game, playing, deals, seed, ThreadPool(cores()))

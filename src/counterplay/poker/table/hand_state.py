@@ -290,10 +290,10 @@ def passive_actions(state: HandState) -> tuple[int, ...]:
 
 
 @helper
-def seats_matching(state: HandState) -> int:
-    """Count the seats that have chosen to put in the highest bet."""
-    count = 0
+def callers_of(state: HandState) -> int:
+    """Count the seats that have called the highest bet, or have limped."""
+    matching = 0
     for seat in range(len(state.put_in)):
         moved = state.acted >> seat & 1 and not state.folded >> seat & 1
-        count += 1 if moved and state.put_in[seat] == state.earlier + state.faced else 0
-    return count
+        matching += 1 if moved and state.put_in[seat] == state.earlier + state.faced else 0
+    return matching - (1 if state.raises else 0)

@@ -16,7 +16,8 @@ from counterplay.poker.table.key_values import (
     read_by,
 )
 from counterplay.poker.table.line_words import split_actions
-from counterplay.poker.table.sizes import NUMBER, Size, parse_size, size_words
+from counterplay.poker.table.sizes import NUMBER, UNITS, Size, parse_size, size_words
+from counterplay.text import shorten
 
 STREETS = ("flop", "turn", "river")
 MOST_EDITS = 50_000
@@ -36,7 +37,14 @@ class AllInWithin(NamedTuple):
     pots: Fraction  # the most by which it may exceed the call
 
 
-SpotSize = Size | Geometric | AllInWithin
+class PerCaller(NamedTuple):
+    """A raise that grows with each seat that has limped, or has called the bet."""
+
+    alone: Size
+    for_each: Size
+
+
+SpotSize = Size | Geometric | AllInWithin | PerCaller
 
 
 def _size(word: str, raising: bool) -> SpotSize:
@@ -45,7 +53,20 @@ def _size(word: str, raising: bool) -> SpotSize:
         return Geometric(int(match[1]) if match[1] else None, ceiling)
     if match := re.fullmatch(rf"a{_NUMBER}%", word, re.ASCII):
         return AllInWithin(Fraction(match[1]) / 100)
+    if "+" in word[1:]:
+        return _per_caller(word, raising)
     return parse_size(word, raising)
+
+
+def _per_caller(word: str, raising: bool) -> PerCaller:
+    alone, _, added = word.partition("+")
+    more = re.fullmatch(rf"{_NUMBER}(%|x|c|bb)", added, re.ASCII)
+    if not raising or more is None:
+        raise CounterplayError(
+            f"The size {shorten(word, 40)!r} cannot be read. Only a raise can grow with each "
+            "limper or caller, like 2.5bb + 1bb or 3x + 1x."
+        )
+    return PerCaller(parse_size(alone, raising), Size(Fraction(more[1]), UNITS[more[2]]))
 
 
 def as_sizes(value: object, raising: bool) -> list[SpotSize]:

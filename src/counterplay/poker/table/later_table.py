@@ -68,7 +68,7 @@ def street_keys(table: PokerTable, now: TableNow, changes: Mapping[str, Any]) ->
         for key in (*STREETS, "after_raise")
         if given.get(key) is not None
     }
-    spec = amounts | _terms(now, table.keys, table.spec) | {**changes, **menus}
+    spec = amounts | _terms(now, table) | {**changes, **menus}
     spec |= _past(table, now, menus)
     over = STREETS[: now.state.street - FLOP]
     return {key: value for key, value in spec.items() if key not in over and value is not None}
@@ -103,10 +103,11 @@ def _past(table: PokerTable, now: TableNow, menus: Mapping[str, Any]) -> dict[st
     return keys
 
 
-def _terms(now: TableNow, keys: TableKeys, old: Mapping[str, Any]) -> dict[str, Any]:
+def _terms(now: TableNow, table: PokerTable) -> dict[str, Any]:
     """Give the keys that shape sizes and payouts, as they must be from this street on."""
+    keys = table.keys
     carried = {*MenuKeys.model_fields, "rake", "rake_cap"} - _OF_EARLIER_STREETS
-    terms = {key: value for key, value in old.items() if key in carried}
+    terms = {key: value for key, value in table.spec.items() if key in carried}
     terms["chip"] = float(now.chip)
     if big_blind := now.rules.big_blind * now.chip:
         terms["min_bet"] = float(max((keys.min_bet or 0) * now.scale, big_blind))
@@ -119,8 +120,15 @@ def _terms(now: TableNow, keys: TableKeys, old: Mapping[str, Any]) -> dict[str, 
         folded = [seat for seat in range(len(now.names)) if seat not in now.seats]
         others = [stack * float(now.scale) for stack in keys.icm.others]
         terms["icm"] = {"prizes": keys.icm.prizes, "others": [*others, *map(now.behind, folded)]}
+        if bounties := table.own_bounties:
+            terms["icm"] |= {
+                "bounties": [bounties[seat] for seat in now.seats],
+                "other_bounties": float(keys.icm.other_bounties or 0)
+                + sum(bounties[s] for s in folded),
+                "progressive": keys.icm.progressive,
+            }
     if len(now.seats) > 2:
-        terms["buckets"] = keys.buckets
+        terms |= {"buckets": keys.buckets, "bucketing": table.spec.get("bucketing")}
     return terms
 
 

@@ -20,11 +20,11 @@ from counterplay.poker.table.hand_state import (
     HandState,
     after,
     all_in_total,
+    callers_of,
     can_raise,
     faces_bet,
     is_over,
     passive_actions,
-    seats_matching,
 )
 from counterplay.poker.table.key_types import (
     STREETS,
@@ -281,7 +281,7 @@ class Menus:
             return True
         if all_in_total(self.rules, state) <= state.faced:  # the call leaves nothing to bet
             return True
-        callers = seats_matching(state) - (state.raises > 0)
+        callers = callers_of(state)
         if not state.raises and not callers:
             return state.player in self._limpers
         return callers < self._callers

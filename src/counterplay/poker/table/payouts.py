@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from counterplay.jit.kernels import Floats, Integers, Record, Records, inline, kernel, record
+from counterplay.jit.machine import count_bits
 from counterplay.jit.random import scramble
+from counterplay.poker.table.bounties import NO_BOUNTIES, Bounties, bounty_worth
 from counterplay.poker.table.hand_state import (
     MOST_SEATS,
     PREFLOP,
@@ -23,6 +25,7 @@ from counterplay.poker.table.icm import IcmModel, icm_model, table_equity
 from counterplay.poker.table.key_values import SpotKeyError
 from counterplay.poker.table.poker_table import PokerTable
 from counterplay.poker.table.side_pots import (
+    last_pots_winners,
     paid_by,
     share_first_side_pots,
     share_out,
@@ -34,7 +37,7 @@ from counterplay.poker.table.stored_states import (
     store_state,
     with_nine_seats,
 )
-from counterplay.poker.table.table_keys import Tournament
+from counterplay.poker.table.table_keys import PreflopKeys
 
 # Among n different strengths of the others, a hand has one of 2n + 1 *standings*: below the
 # weakest, equal to it, between that and the next, and so on.
@@ -52,7 +55,10 @@ class Payouts(NamedTuple):
     endings: Records  # STORED_STATE
     rake: float
     rake_cap: float  # in chips
+    rakes_early: bool  # a pot that was re-raised, though no flop comes
     icm: IcmModel  # with no times, if chips count as they are
+    bounties: Bounties
+    chips_elsewhere: float
     usual: Floats  # [seats]
     unit: float
     memo: Records  # _MEMO
@@ -68,48 +74,38 @@ class PayTerms:
     in units of the first pot's worth.
     """
 
-    def __init__(
-        self,
-        rules: BettingRules,
-        chip: float = 1.0,
-        rake: float = 0.0,
-        rake_cap: float | None = None,
-        tournament: Tournament | None = None,
-        claims: Sequence[float] = (),
-    ) -> None:
+    def __init__(self, rules: BettingRules, table: PokerTable | None = None) -> None:
+        """Without a `table`, chips count as they are."""
         self.rules = rules
+        self.chip = chip = float(table.chip) if table else 1.0
+        keys = table.keys if table else None
+        self.rake = float(keys.rake or 0) if keys and keys.rake_cap != 0 else 0.0
+        self.rake_cap = (
+            float(keys.rake_cap) / chip if keys and keys.rake_cap is not None else np.inf
+        )
+        self._rakes_early = isinstance(keys, PreflopKeys) and keys.rake_before_flop
         self._claims = np.full(MOST_SEATS, float(rules.pot))
-        self._claims[: len(claims)] = claims
-        self._tournament = tournament
-        self.chip = chip
-        self.rake = 0.0 if rake_cap == 0 else rake
-        self.rake_cap = np.inf if rake_cap is None else rake_cap / chip
+        self._claims[: len(rules.stacks)] = table.claims if table else rules.pot
+        self._tournament = tournament = keys.icm if keys else None
+        self.bounties = table.bounties if table else NO_BOUNTIES
         self.in_prizes = tournament is not None
+
         seats = len(rules.stacks)
-        pot = rules.first_pot
         self.icm = IcmModel(0.0, 0.0, np.zeros(0), np.zeros((0, 0)), np.zeros(0))
         self.usual = np.zeros(seats)
-        self.pot_worth = pot * chip  # in payoff units
+        self.pot_worth = rules.first_pot * chip  # in payoff units
         if tournament is not None:
             others = [stack / chip for stack in tournament.others]
-            self.icm = icm_model(
-                tournament.prizes, others, sum(rules.stacks) + rules.pot, seats, True
-            )
-            self._price_the_pot(np.subtract(rules.stacks, rules.blinds), pot)
-
-    @classmethod
-    def of(cls, table: PokerTable) -> "PayTerms":
-        """Give the terms of a table."""
-        keys = table.keys
-        cap = None if keys.rake_cap is None else float(keys.rake_cap)
-        rake = float(keys.rake or 0)
-        return cls(table.rules, float(table.chip), rake, cap, keys.icm, table.claims)
+            at_table = sum(rules.stacks) + rules.pot
+            self.icm = icm_model(tournament.prizes, others, at_table, seats, True)
+            self._price_the_pot(np.subtract(rules.stacks, rules.blinds), rules.first_pot)
 
     @property
     def described(self) -> list[object]:
-        """The terms as JSON, for a game's identity."""
-        prizes = self._tournament and self._tournament.model_dump()
-        return [self.chip, self.rake, self.rake and str(self.rake_cap), prizes]
+        """The terms as JSON, for a game's identity. Later keys stand there only if used."""
+        prizes = self._tournament and self._tournament.model_dump(include={"prizes", "others"})
+        later = [*self.bounties.described, *["rakes early"] * self._rakes_early]
+        return [self.chip, self.rake, self.rake and str(self.rake_cap), prizes, *later]
 
     @property
     def constant_sum(self) -> bool:
@@ -140,7 +136,8 @@ class PayTerms:
 
     def _equity(self, stacks: Floats, seat: int) -> float:
         rules = with_nine_seats(self.rules)
-        return _prize(rules, self._claims, self.icm, stacks, seat, np.empty(MOST_SEATS))
+        prize = _prize(rules, self._claims, self.icm, stacks, seat, np.empty(MOST_SEATS))
+        return prize + bounty_worth(self.bounties, 0, 0, stacks[seat] / self.icm.chips)
 
     def payouts(self, endings: Records) -> Payouts:
         """Prepare the payouts of some endings, with an empty memo."""
@@ -150,7 +147,10 @@ class PayTerms:
             endings,
             float(self.rake),
             float(self.rake_cap),
+            self._rakes_early,
             self.icm,
+            self.bounties,
+            float(self.icm.chips - sum(self.rules.stacks) - self.rules.pot),
             self.usual,
             self.pot_worth if self.in_prizes else self.pot_worth / self.chip,
             np.zeros(1 << (_MEMO_BITS_WITH_ICM if self.in_prizes else _MEMO_BITS), _MEMO),
@@ -229,7 +229,7 @@ def settle(payouts: Payouts, ending: int, seat: int) -> float:
         chips[each] = 0
     share_out(rules, state, payouts.strengths, chips)
     share_first_side_pots(rules, state, payouts.claims, payouts.strengths, chips)
-    if payouts.rake and state.street != PREFLOP:
+    if payouts.rake and (state.street != PREFLOP or (payouts.rakes_early and state.raises > 1)):
         _take_rake(payouts, state)
     if not len(payouts.icm.times):
         return (chips[seat] - paid_by(rules, state, seat)) / payouts.unit
@@ -237,7 +237,27 @@ def settle(payouts: Payouts, ending: int, seat: int) -> float:
     for each in range(MOST_SEATS):
         chips[each] += rules.stacks[each] - state.put_in[each]
     prize = _prize(rules, payouts.claims, payouts.icm, chips, seat, payouts.ahead)
+    if payouts.bounties.total:
+        prize += _of_the_bounties(payouts, state, seat)
     return (prize - payouts.usual[seat]) / payouts.unit
+
+
+@inline
+def _of_the_bounties(payouts: Payouts, state: HandState, seat: int) -> float:
+    """Give a seat's part of the bounties, once `chips` has the stacks after the hand."""
+    won = 0.0
+    paid = 0.0
+    all_chips = payouts.chips_elsewhere
+    for loser in range(len(payouts.usual)):
+        all_chips += payouts.chips[loser]
+        if payouts.chips[loser] <= 0:
+            winners = last_pots_winners(
+                payouts.rules, state, payouts.claims, payouts.strengths, loser
+            )
+            paid += payouts.bounties.payable[loser]
+            if winners >> seat & 1:
+                won += payouts.bounties.payable[loser] / count_bits(winners)
+    return bounty_worth(payouts.bounties, won, paid, payouts.chips[seat] / all_chips)
 
 
 @kernel

@@ -10,6 +10,7 @@ from typing import Any
 from counterplay.errors import CounterplayError, unknown
 from counterplay.forms.public.betting_tree import MOST_PLAYERS
 from counterplay.poker.cards.notation import CARD_NAMES, name_cards, parse_cards
+from counterplay.poker.table.bounties import NO_BOUNTIES, Bounties
 from counterplay.poker.table.hand_line import HandLine, simplest
 from counterplay.poker.table.hand_state import (
     FLOP,
@@ -30,6 +31,7 @@ from counterplay.poker.table.table_keys import (
     PostflopKeys,
     PreflopKeys,
     TableKeys,
+    bounties_of,
     check_keys,
     claims_of,
     in_order_of_action,
@@ -64,6 +66,13 @@ class PokerTable:
         self.board = keys.board if isinstance(keys, PostflopKeys) else []
         self.is_heads_up_spot = len(self.names) == 2 and bool(self.board)
         self.can_be_exact = len(self.names) <= MOST_PLAYERS and bool(self.board)
+
+        self.own_bounties = bounties_of(keys, self.seats)
+        self.bounties = NO_BOUNTIES
+        if icm := keys.icm:
+            self.bounties = Bounties.of(
+                self.own_bounties, float(icm.other_bounties or 0), icm.progressive
+            )
 
         claims = claims_of(keys, self.seats, self.stacks)
         self.chip, rules = _chip_and_rules(keys, self.stacks, list(claims.values()))

@@ -1,5 +1,6 @@
 """Who gets which chips at the end of a hand. It runs in Python and in kernels alike."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -32,18 +33,36 @@ def uncalled_bet(rules: BettingRules, state: HandState, seat: int) -> int:
 
 
 @helper
-def _best_hands(rules: BettingRules, state: HandState, strengths: PerSeat, level: int) -> int:
-    """Give a bit for each of the best hands among those that have staked more than `level`."""
+def _best_hands(state: HandState, strengths: PerSeat, rivals: int) -> int:
+    """Give a bit for each of the best hands that have a bit in `rivals`, and have not folded."""
     winners = 0
     best = -1
     for seat in range(len(state.put_in)):
-        if not state.folded >> seat & 1 and _stake(rules, state, seat) > level:
+        if (rivals & ~state.folded) >> seat & 1:
             if strengths[seat] > best:
                 best = strengths[seat]
                 winners = 0
             if strengths[seat] == best:
                 winners |= 1 << seat
     return winners
+
+
+@helper
+def _staking_over(rules: BettingRules, state: HandState, level: int) -> int:
+    """Give a bit for each seat that has staked more than `level`."""
+    seats = 0
+    for seat in range(len(state.put_in)):
+        seats |= (_stake(rules, state, seat) > level) << seat
+    return seats
+
+
+@helper
+def _claiming_over(state: HandState, claims: PerSeat, level: float) -> int:
+    """Give a bit for each seat that can win more than `level` of a spot's first pot."""
+    seats = 0
+    for seat in range(len(state.put_in)):
+        seats |= (claims[seat] > level) << seat
+    return seats
 
 
 @helper
@@ -74,13 +93,13 @@ def share_out(rules: BettingRules, state: HandState, strengths: PerSeat, won: Pe
     for seat in seats:
         taken += rules.antes[seat]
 
-    winners = _best_hands(rules, state, strengths, -1)
+    winners = _best_hands(state, strengths, _staking_over(rules, state, -1))
     while winners:
         level = 2**62
         for seat in seats:
             if winners >> seat & 1:
                 level = min(level, _stake(rules, state, seat))
-        next_winners = _best_hands(rules, state, strengths, level)
+        next_winners = _best_hands(state, strengths, _staking_over(rules, state, level))
         up_to_here = 0
         for seat in seats:
             # A blind can fold to a shorter all-in, and the last pot gets what it leaves behind.
@@ -99,22 +118,25 @@ def share_first_side_pots(
 
     `claims` say how much of all that lay there each seat can win. The main pot is `rules.pot`.
     """
-    seats = range(len(state.put_in))
     taken = rules.pot
-    while True:
-        winners = 0
-        best = -1
-        level = taken
-        for seat in seats:
-            if not state.folded >> seat & 1 and claims[seat] > taken and strengths[seat] >= best:
-                ties = strengths[seat] == best
-                winners = winners * ties | 1 << seat
-                level = min(level, claims[seat]) if ties else claims[seat]
-                best = strengths[seat]
-        if not winners:
-            return
+    winners = _best_hands(state, strengths, _claiming_over(state, claims, taken))
+    while winners:
+        level = math.inf
+        for seat in range(len(state.put_in)):
+            if winners >> seat & 1:
+                level = min(level, claims[seat])
         _split(rules, level - taken, winners, won)
         taken = level
+        winners = _best_hands(state, strengths, _claiming_over(state, claims, taken))
+
+
+@helper
+def last_pots_winners(
+    rules: BettingRules, state: HandState, claims: PerSeat, strengths: PerSeat, loser: int
+) -> int:
+    """Give a bit for each winner of the last pot that a seat is in. Amounts are whole chips."""
+    staking = _staking_over(rules, state, _stake(rules, state, loser) - 1)
+    return _best_hands(state, strengths, staking & _claiming_over(state, claims, claims[loser] - 1))
 
 
 def payoffs(rules: BettingRules, state: HandState, strengths: Sequence[int]) -> list[float]:

@@ -31,7 +31,7 @@ _DECIMAL_COMMA = re.compile(
                     | \d++, (?: \d(?![\d.xe]) | 0\d++ | \d++\ ?(?:c|bb) ) )""",
     re.VERBOSE,
 )
-_UNITS = {"%": PER_CENT, "x": MULTIPLE, "c": CHIPS, "bb": BIG_BLINDS}
+UNITS = {"%": PER_CENT, "x": MULTIPLE, "c": CHIPS, "bb": BIG_BLINDS}
 Amount = Any  # a Fraction, so that halves round exactly; a float where kernels must agree
 
 
@@ -52,7 +52,7 @@ def size_words(text: str) -> list[str]:
             f"{shorten(both[0], 40)!r} may have a decimal comma, or be two sizes. Use a point, "
             "leave out a thousands' comma, or put a space after the comma."
         )
-    joined = re.sub(r"\s+(?=%|bb\b)", "", text.lower())
+    joined = re.sub(r"\s+(?=%|bb\b|\+)|(?<=\+)\s+", "", text.lower())
     words = joined.replace(",", " ").replace(";", " ").split()
     if len(words) > MOST_SIZES:
         raise CounterplayError(f"A menu may have at most {MOST_SIZES} sizes.")
@@ -68,7 +68,7 @@ def parse_size(word: str, raising: bool) -> Size:
             f"The size {shorten(word, 40)!r} {problem}. Write sizes like 50%, 2.5x, 120c "
             "(chips) or a (all-in)."
         )
-    size = Size(Fraction(match[1]), _UNITS[match[2] or "%"]) if match[1] else ALL_IN
+    size = Size(Fraction(match[1]), UNITS[match[2] or "%"]) if match[1] else ALL_IN
     if not match[2] and size.amount < _LEAST_BARE:
         raise CounterplayError(
             f"The size {word!r} could be pots, a multiple or per cent. "

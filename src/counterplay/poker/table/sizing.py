@@ -13,6 +13,7 @@ from counterplay.poker.table.hand_state import (
     HandState,
     all_in_total,
     called_pot,
+    callers_of,
     own_bet,
     raise_bounds,
 )
@@ -21,6 +22,7 @@ from counterplay.poker.table.key_types import (
     AmountKey,
     Cap,
     Geometric,
+    PerCaller,
     Share,
     SpotSize,
 )
@@ -142,6 +144,10 @@ class Sizing:
                 if streets > 1:
                     share = Fraction((float(2 * depth + 1) ** (1 / streets) - 1) / 2)
                 yield Size(100 * min(share, size.ceiling or share), PER_CENT)
+            elif isinstance(size, PerCaller):
+                (alone,) = self._plain(state, [size.alone])
+                added = callers_of(state) * self._added_by(state, size.for_each)
+                yield Size(exact_total(self.rules, state, *alone) + added, CHIPS)
             elif isinstance(size, AllInWithin):
                 yield from [ALL_IN] if depth <= size.pots else []
             elif size.unit == BIG_BLINDS and not self.rules.big_blind:
@@ -153,6 +159,13 @@ class Sizing:
                 yield Size(own + size.amount * (state.faced - own), CHIPS)
             else:
                 yield Size(float(size.amount), size.unit) if self.in_floats else size
+
+    def _added_by(self, state: HandState, size: Size) -> Amount:
+        """Give a size as chips to add: a share of the pot, a multiple of the bet, or an amount."""
+        if size.unit == MULTIPLE:
+            return size.amount * state.faced
+        (plain,) = self._plain(state, [size])
+        return exact_total(self.rules, state, *plain) - state.faced * (size.unit == PER_CENT)
 
     def _commits(self, state: HandState, total: int, most: int) -> bool:
         """Tell whether a bet leaves so little that it becomes an all-in."""

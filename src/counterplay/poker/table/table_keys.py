@@ -80,12 +80,24 @@ def _prizes(value: object) -> list[float]:
 
 
 class Tournament(KeyTable):
-    """The prizes, and the stacks of those who are not in the hand."""
+    """The prizes and bounties, and the stacks of those who are not in the hand."""
 
     prizes: Annotated[list[float], read_by(_prizes)]
     others: Annotated[list[float], read_by(partial(_amounts, positive=True))] = Field(
         default_factory=list
     )
+    bounties: Any = None  # these name seats, and are checked later
+    other_bounties: AmountKey = None
+    progressive: Annotated[bool, read_by(as_flag)] = False
+
+    @model_validator(mode="after")
+    def _bounties_fit(self) -> "Tournament":
+        if self.bounties is None and (self.other_bounties or self.progressive):
+            key = "progressive" if self.progressive else "other_bounties"
+            raise SpotKeyError((key,), "This needs `bounties`, with each seat's.")
+        if self.other_bounties and not self.others:
+            raise SpotKeyError(("other_bounties",), "Give `others`, the stacks of those players.")
+        return self
 
 
 class TableKeys(MenuKeys):
@@ -97,6 +109,7 @@ class TableKeys(MenuKeys):
     start: Annotated[str, read_by(as_text)] = ""
     rules: Annotated[str, one_of("card_room", "pokerkit")] = "card_room"
     buckets: Annotated[int, count_from(1, 240)] = 48
+    bucketing: Annotated[str, one_of("distribution", "percentile")] = "distribution"
     merge_suits: Annotated[bool, read_by(as_flag)] = True
     rake: Annotated[Fraction | None, read_by(partial(as_share, most=1))] = None
     rake_cap: AmountKey = None
@@ -115,6 +128,15 @@ class PreflopKeys(TableKeys, PreflopMenuKeys):
     blinds: Annotated[list[Fraction], read_by(_blinds)]
     ante: AmountKey = None
     big_blind_ante: AmountKey = None
+    rake_before_flop: Annotated[bool, read_by(as_flag)] = False
+
+    @model_validator(mode="after")
+    def _has_a_rake_to_take(self) -> "PreflopKeys":
+        if self.rake_before_flop and self.rake is None:
+            raise SpotKeyError(
+                ("rake_before_flop",), 'There is no rake. Add one, like rake = "5%".'
+            )
+        return self
 
     @model_validator(mode="after")
     def _has_one_kind_of_betting(self) -> "PreflopKeys":
@@ -122,7 +144,14 @@ class PreflopKeys(TableKeys, PreflopMenuKeys):
             message = 'Nobody can raise. Give [preflop] an open = "2.5bb", or say push_fold = true.'
             warnings.warn(message, CounterplayWarning, stacklevel=2)
         given = self.model_fields_set
-        of_menus = given & {"preflop", *STREETS, *_OF_THE_CALLS, "after_raise", "buckets"}
+        of_menus = given & {
+            "preflop",
+            *STREETS,
+            *_OF_THE_CALLS,
+            "after_raise",
+            "buckets",
+            "bucketing",
+        }
         if self.push_fold and of_menus:
             raise SpotKeyError((min(of_menus),), "With push_fold, each seat goes all in or folds.")
         if earlier := given & {"aggressor", "raised"}:
@@ -169,6 +198,8 @@ def in_order_of_action(spec: Mapping[str, Any]) -> Mapping[str, Any]:
     moved: dict[str, Any] = {"ranges": {names[n]: lowered(ranges)[names[n]] for n in order}}
     if len(stacks := listed(keys.get("stack"))) == len(names):
         moved["stack"] = [stacks[seat] for seat in order]
+    if len(bounties := listed((icm := lowered(keys.get("icm"))).get("bounties"))) == len(names):
+        moved["icm"] = icm | {"bounties": [bounties[seat] for seat in order]}
     return {key: moved.get(str(key).lower(), value) for key, value in spec.items()}
 
 
@@ -238,6 +269,19 @@ def ranges_of(keys: TableKeys, seats: Seats, board: list[int]) -> Floats:
             if not ranges[seat].any():
                 raise CounterplayError(f"The range is empty on the board {name_cards(board)}.")
     return ranges
+
+
+def bounties_of(keys: TableKeys, seats: Seats) -> list[float]:
+    """Read each seat's bounty: from one for all, a list, or a table by seat. None gives none."""
+    if keys.icm is None or (given := keys.icm.bounties) is None:
+        return []
+    with at_key("icm", "bounties"):
+        if isinstance(given, Mapping):
+            by_seat = {seats.named(str(name)): amount for name, amount in given.items()}
+            given = [by_seat[seat] for seat in sorted(by_seat)] if len(by_seat) > 1 else []
+        if len(amounts := _amounts(given, positive=False)) not in (1, len(seats.names)):
+            raise CounterplayError(f"Give one bounty, or one for each of {', '.join(seats.names)}.")
+        return amounts * (len(seats.names) // len(amounts))
 
 
 def claims_of(keys: TableKeys, seats: Seats, stacks: list[Fraction]) -> dict[int, Fraction]:

@@ -39,6 +39,11 @@ function textField(label, key, placeholder) {
   return element("label", {}, `${label} `, element("input", { name: key, value: store.draft[key] ?? "", placeholder, input, autocomplete: "off" }));
 }
 
+function flagField(label, path) {
+  const change = ({ target }) => edit(path, target.checked || undefined);
+  return element("label", {}, element("input", { type: "checkbox", name: path.join("."), checked: valueAt(path) ? "" : null, change }), ` ${label}`);
+}
+
 function stackFields() {
   const { stack } = store.draft;
   const names = seatNames();
@@ -59,6 +64,10 @@ const payoutFields = () => [
   keyField("Rake", ["rake"], "percent"), keyField("Rake cap", ["rake_cap"], "number"),
   keyField("Prizes", ["icm", "prizes"], "numbers", { unit: "in money", placeholder: "70 30" }),
   keyField("Other stacks", ["icm", "others"], "numbers", { placeholder: "90 40" }),
+  ...(store.draft.icm?.bounties?.constructor === Object ? [] : [keyField("Bounties", ["icm", "bounties"], "numbers", { unit: "in money", placeholder: "one, or by seat" })]),
+  keyField("Other bounties", ["icm", "other_bounties"], "number", { unit: "in all" }),
+  flagField("Progressive", ["icm", "progressive"]),
+  ...(isPreflop() ? [flagField("Rake a re-raised pot without a flop", ["rake_before_flop"])] : []),
 ];
 
 const ruleFields = () =>

@@ -1,8 +1,8 @@
 // The spot editor: laying out the draft, and the choices that change which fields it has.
 
 const USUAL_SIZES = { bet: "75%", raise: "a" };
-const BEFORE_THE_FLOP = ["blinds", "ante", "big_blind_ante", "push_fold", "preflop", "limp", "callers"];
-const AFTER_THE_FLOP = ["board", "pot", "start"];
+const BEFORE_THE_FLOP = ["blinds", "ante", "big_blind_ante", "push_fold", "preflop", "limp", "callers", "rake_before_flop"];
+const AFTER_THE_FLOP = ["board", "pot", "start", "can_win"];
 
 function showKeptKeys() {
   const drop = (path) => {

@@ -36,7 +36,8 @@ function sampledVerdict(run) {
   const [low, high] = run.gain.map((gain) => figure(Math.max(gain, 0) * run.scale));
   const gain = `A seat gains between ${low} and ${high} ${run.unit} by changing its play on the first street, as the mean over the seats, at iteration ${whole(run.history.iterations.at(-1))}.`;
   const within = run.gain[1] <= run.thresholds.exploitability;
-  return ["", `${gain} That is ${within ? "within" : "above"} the target of ${figure(run.thresholds.exploitability * run.scale)}.`];
+  const pricing = run.activity ? ` It is now at ${run.activity}.` : "";
+  return ["", `${gain} That is ${within ? "within" : "above"} the target of ${figure(run.thresholds.exploitability * run.scale)}.${pricing}`];
 }
 
 function verdict(run) {

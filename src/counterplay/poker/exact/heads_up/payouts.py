@@ -8,6 +8,7 @@ import numpy as np
 from counterplay.forms.public.nodes import End, UnevenEnd
 from counterplay.poker.exact.exact_payouts import ExactPayouts
 from counterplay.poker.table.betting import SHOWDOWN, even_end, folder_of
+from counterplay.poker.table.bounties import bounty_worth
 from counterplay.poker.table.hand_state import HandState
 from counterplay.poker.table.icm import heads_up_equity, icm_model
 from counterplay.poker.table.key_values import SpotKeyError
@@ -34,7 +35,13 @@ class HeadsUpPayouts(ExactPayouts):
             if keys.icm is None
             else icm_model(keys.icm.prizes, keys.icm.others, float(self.pot + sum(self.stacks)), 2)
         )
-        self._tournament = keys.icm and [keys.icm.prizes, keys.icm.others, [*map(str, self.stacks)]]
+        self._tournament = keys.icm and [
+            keys.icm.prizes,
+            keys.icm.others,
+            [*map(str, self.stacks)],
+            *table.bounties.described,
+        ]
+        self._chips_elsewhere = sum(keys.icm.others) if keys.icm else 0
         self.constant_sum = not (self._rate or self._icm)
         self.constants = self._worth(0, HALF, self.pot), self._worth(1, HALF, self.pot)
         if self._icm and not self._pot_worth(Fraction(0)) > 1e-9 * sum(self.constants):
@@ -47,9 +54,14 @@ class HeadsUpPayouts(ExactPayouts):
     ) -> float:
         if self._icm is None:
             return float(share * pot - put_in)
-        own = self.stacks[player] + share * pot
-        other = self.stacks[1 - player] + (1 - share) * pot
-        return heads_up_equity(self._icm, float(own - put_in), float(other - put_in))
+        own = float(self.stacks[player] + share * pot - put_in)
+        other = float(self.stacks[1 - player] + (1 - share) * pot - put_in)
+        bounties = self._table.bounties
+        won = bounties.payable[1 - player] * (other <= 0)
+        paid = won + bounties.payable[player] * (own <= 0)
+        share_of_chips = own / (own + other + self._chips_elsewhere)
+        prize = heads_up_equity(self._icm, own, other)
+        return float(prize + bounty_worth(bounties, won, paid, share_of_chips))
 
     def _raked_pot(self, put_in: Fraction) -> Fraction:
         pot = self.pot + 2 * put_in

@@ -21,7 +21,7 @@ class ThreeWayPayouts(ExactPayouts):
 
     def __init__(self, table: PokerTable) -> None:
         self._table = table
-        self._terms = PayTerms.of(table)
+        self._terms = PayTerms(table.rules, table)
         self.constant_sum = self._terms.constant_sum
         rules = table.rules
         self._described = [rules.stacks, rules.pot, rules.as_pokerkit, table.claims]

@@ -31,11 +31,11 @@ _WALKS_AT_ONCE = 8192  # between two looks at Ctrl-C
 
 
 def estimate_gains(
-    game: LaneGame, average: Singles, locked: Singles, deals: int, seed: int, pool: ThreadPool
+    game: LaneGame, playing: LaneTables, deals: int, seed: int, pool: ThreadPool
 ) -> Evaluation:
     """Estimate values and gains from about so many deals for each seat. Threads change nothing."""
     batch = -(-deals // (2 * _BATCHES))
-    tables = LaneTables(average, locked, NO_TABLE, NO_TABLE, game.new_baselines())
+    tables = playing._replace(regrets=NO_TABLE, sums=NO_TABLE, baselines=game.new_baselines())
     tally = _RegretTally(game, tables, batch, seed, pool)
     first, second = np.zeros((2, game.first_slots), np.float32)
     for _ in range(_BATCHES):
@@ -121,7 +121,7 @@ class _RegretTally:
         tree = self._game.tree
         shape = tree.first_shapes, tree.previous, self._game.cards.width
         _choose_best(*shape, self._tables, reply)
-        _multiply_down(*shape, reply)
+        multiply_down(*shape, reply)
         return reply
 
     def score(self, reply: Singles, regrets: Singles) -> Floats:
@@ -174,7 +174,8 @@ def _if_free(tables: LaneTables, slot: int, then: Vector, otherwise: Vector) -> 
 
 
 @kernel
-def _multiply_down(shapes: Records, previous: Integers, width: int, reply: Singles) -> None:
+def multiply_down(shapes: Records, previous: Integers, width: int, reply: Singles) -> None:
+    """Turn each first-street action's probability into that of all own moves up to and with it."""
     for decision in range(len(shapes)):
         shape = shapes[decision]
         if previous[decision] < 0:

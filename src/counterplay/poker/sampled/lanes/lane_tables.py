@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay.jit.kernels import Records, Singles, inline
+from counterplay.jit.kernels import Integers, Records, Singles, inline
 from counterplay.jit.vector import Vector, if_positive, load, maximum, splat_like, store
 from counterplay.model.locks import FLOOR
 from counterplay.poker.sampled.lanes.lane_cards import VECTOR
@@ -26,6 +26,17 @@ class LaneTree(NamedTuple):
     later_start: int  # the slot of the first later row
 
 
+class Offsets(NamedTuple):
+    """What real cards add to a lane's value at a flop, over what the buckets give."""
+
+    row_of: Integers  # [seats, first-street edges] for an edge that leads to such a flop; else -1
+    pots: Singles  # [first-street edges] in the walk's units
+    rows: Singles  # [rows, lanes] as shares of the pot
+
+
+NO_OFFSETS = Offsets(np.zeros((0, 0), np.int64), NO_TABLE, np.zeros((0, 0), np.float32))
+
+
 class LaneTables(NamedTuple):
     """What a walk plays by, and what it adds to."""
 
@@ -34,6 +45,7 @@ class LaneTables(NamedTuple):
     regrets: Singles  # decisions past its end add none, so it may hold the first street or nothing
     sums: Singles  # S while learning, and else NO_TABLE
     baselines: Singles = np.zeros((0, 0), np.float32)  # [learners, first-street edges], if any
+    offsets: Offsets = NO_OFFSETS
 
 
 @inline

@@ -25,6 +25,9 @@ its own value goes to its parent's row for the action taken. At the inner frame 
 
     | the walk's value | fold | call | check | bet |
                                  ^ ___________ LEAVE       `raise` is written later, over `check`
+
+Where the walk enters a flop that real cards have priced, it notes the edge. The flop's offsets are
+added once its value has come back up to the first street.
 """
 
 from typing import NamedTuple
@@ -68,6 +71,7 @@ LANE_STATE = record(
     edge=np.int64,  # that leads there
     later_row=np.int64,
     scale=float,  # 1 / the odds that the learner's moves here were sampled; less on a detour
+    priced_edge=np.int64,  # by which it entered the flop, if the run has offsets; else -1
     # Since the learner's first move.
     noise=float,
     noisy_moves=np.int64,
@@ -108,6 +112,7 @@ def walk_from(walk: LaneWalk, edge: int, later_row: int) -> None:
     state.edge = edge
     state.later_row = later_row
     state.scale = 1.0
+    state.priced_edge = -1
     values = 0
     while True:
         if not _follow(walk):  # a detour has led nowhere
@@ -120,6 +125,7 @@ def walk_from(walk: LaneWalk, edge: int, later_row: int) -> None:
         while state.depth and not _next(walk, walk.frames[state.depth - 1]):
             _leave(walk)
         if not state.depth:
+            _add_offsets(walk)
             return
         values = _values_wanted(walk)
 
@@ -154,6 +160,8 @@ def _follow(walk: LaneWalk) -> bool:
         shape = walk.tree.edges[np.uint64(state.edge)]
         if shape.seat == NOBODY:
             return True
+        if state.edge < len(walk.tables.offsets.pots) and shape.street != walk.tree.first_street:
+            state.priced_edge = state.edge
         prefetch(walk.tree.edges, shape.first)
         prefetch(walk.tree.edges, shape.first + shape.actions)
         if shape.seat == walk.dealer.deal[0].learner:
@@ -244,6 +252,8 @@ def _next(walk: LaneWalk, frame: OwnDecision) -> bool:
     shape = walk.tree.edges[np.uint64(frame.edge)]
     for_chips = not len(walk.payouts.icm.times)
     given_up = -shape.paid / walk.payouts.unit if for_chips else 0.0
+    if shape.street == walk.tree.first_street:
+        _add_offsets(walk)
     if state.depth == 1 and state.noisy_moves:
         values = flat(walk.values, _values_wanted(walk))
         take_noise_off(walk.tables, walk.dealer, state, values, walk.shares)
@@ -261,6 +271,23 @@ def _next(walk: LaneWalk, frame: OwnDecision) -> bool:
             return True
         pay_alike(walk.dealer, given_up, flat(walk.values, _values_wanted(walk)))
     return False
+
+
+@inline
+def _add_offsets(walk: LaneWalk) -> None:
+    """Correct the value that has just come up from a flop."""
+    state = walk.state[0]
+    if state.priced_edge < 0:
+        return
+    offsets = walk.tables.offsets
+    row = offsets.row_of[walk.dealer.deal[0].learner, state.priced_edge]
+    if row >= 0:
+        values = flat(walk.values, _values_wanted(walk))
+        pot = splat_like(offsets.pots[state.priced_edge], values)
+        for at in range(0, len(walk.dealer.weights), VECTOR):
+            added = pot * load(offsets.rows[row], at) * load(walk.dealer.weights, at)
+            store(values, at, load(values, at) + added)
+    state.priced_edge = -1
 
 
 @inline

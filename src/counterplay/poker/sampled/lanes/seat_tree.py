@@ -71,12 +71,18 @@ class SeatTree:
         self.root = TreePlace(len(self.actions), 0, 0, grower.first_state)
 
     @cached_property
-    def previous(self) -> Integers:
-        """[first-street decisions] the edge of the same seat's last move, or -1."""
+    def arrival(self) -> Integers:
+        """[first-street decisions] the edge that leads there, or -1."""
         arrival = np.full(len(self.shapes), -1)
         arrival[self._children[: len(self.source)]] = np.arange(len(self.source))
+        return arrival[: len(self.first_shapes)]
+
+    @cached_property
+    def previous(self) -> Integers:
+        """[first-street decisions] the edge of the same seat's last move, or -1."""
+        arrival = self.arrival
         seats = self.first_shapes["seat"]
-        edges = arrival[: len(seats)].copy()
+        edges = arrival.copy()
         while (climbing := (edges >= 0) & (seats[self.source[edges]] != seats)).any():
             edges[climbing] = arrival[self.source[edges[climbing]]]
         return edges

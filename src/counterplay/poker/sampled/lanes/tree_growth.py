@@ -19,10 +19,10 @@ from counterplay.poker.table.hand_state import (
     after,
     all_in_total,
     called_pot,
+    callers_of,
     can_raise,
     own_bet,
     raise_bounds,
-    seats_matching,
 )
 from counterplay.poker.table.side_pots import paid_by
 from counterplay.poker.table.sizes import MOST_RAISES, MOST_SIZES
@@ -53,7 +53,7 @@ def _hash_situations(
         situation = (
             state.street,
             state.player if by_seat or on_first_street else 0,
-            seats_matching(state) if on_first_street else 0,
+            callers_of(state),
             state.raises,
             state.earlier,
             state.faced,

@@ -1,0 +1,1 @@
+"""Correct the buckets' values at the flop by solves with real cards."""
