@@ -38,6 +38,7 @@ _HANDS, _TARGETS = (300, 500), (0.0015, 0.005)
 _ERROR_OF_POT = 0.04
 _ERROR_OF_STACK = 0.003
 _ERROR_OF_CUT_SIZES = 0.03
+_ERROR_OF_THREE_SEATS = 0.03  # whose equity is not corrected
 _ERROR_OF_FORMAT_3 = 3  # as a factor; its draws were not balanced
 _JUDGE_IT = " To judge it exactly, use `show RUN --flop-gap`, or counterplay.flop_gap(result)."
 
@@ -77,6 +78,7 @@ class QuickForm(SpotForm):
         self.recipe = recipe._replace(draw=draw)
 
         share = _ERROR_OF_POT + _ERROR_OF_STACK * depth + _ERROR_OF_CUT_SIZES * lean.has_cut
+        share += 0 if table.is_heads_up_spot else _ERROR_OF_THREE_SEATS
         share *= _ERROR_OF_FORMAT_3 if recipe.locked is None else 1
         target = float(np.interp(np.count_nonzero(table.ranges), _HANDS, _TARGETS))
         self.approximation = Approximation(target * pot, _LEAST_ITERATIONS, share * pot)

@@ -28,8 +28,8 @@ Draw = Integers  # [run-outs, 4] the turn, the turns that it stands for, the riv
 # Narrow ranges need more run-outs to be as true, and can afford them. Short stacks need fewer.
 _HANDS, _RUNOUTS = (80, 160, 500, 950), (800, 400, 185, 80)
 _RUNOUTS_PER_POT_BEHIND = 100
+_FEWEST_FOR_THREE = 200
 _TURNS_PER_RIVER = 8
-_WORTH_OF_EQUITY = 1  # beside being nearly unbeatable, in the balance for three seats
 _ROUNDS = 3  # of choosing each card again, given the others
 
 
@@ -47,7 +47,8 @@ def draw_runouts(flop: list[int], weights: Floats, group: Integers, depth: float
     `group` holds the renamings of suits that are merged.
     """
     affordable = float(np.interp(np.count_nonzero(weights), _HANDS, _RUNOUTS))
-    runouts = max(min(affordable, _RUNOUTS_PER_POT_BEHIND * depth), min(_RUNOUTS))
+    fewest = min(_RUNOUTS) if len(weights) == 2 else _FEWEST_FOR_THREE
+    runouts = max(min(affordable, _RUNOUTS_PER_POT_BEHIND * depth), fewest)
     effects = _Effects(flop, weights, group)
     turn_count = round(math.sqrt(runouts * _TURNS_PER_RIVER))
     clusters = effects.of_turns(distinct_cards(flop, group), turn_count)
@@ -120,7 +121,7 @@ class _Effects:
         # Equity to the eighth power says how nearly unbeatable a hand is.
         strength = np.square(np.square(np.square(equity)))
         if len(hands) > 2:  # each hand counts again, for its equity against two
-            strength = np.hstack([strength, _WORTH_OF_EQUITY * np.square(equity)])
+            strength = np.hstack([strength, np.square(equity)])
             equity = np.tile(np.square(equity), 2)
             hands *= 2
             shares *= 2

@@ -215,7 +215,8 @@ class _SampledPlace:
         if self._node is None:
             return no_sample(len(self._policy) if seat == self._actor else 1, self._cards.width)
         if seat != self._actor:
-            return self._sample(seat, [self._node.place], _FOR_ANOTHER)
+            work = _FOR_THE_ACTOR / len(self._in_hand) if self._waits else _FOR_ANOTHER
+            return self._sample(seat, [self._node.place], work)
         options = self._solution.form.tree_lines.options(self._node)
         return self._sample(seat, [line.place for line in options.values()], _FOR_THE_ACTOR)
 

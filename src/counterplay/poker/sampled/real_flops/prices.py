@@ -20,7 +20,7 @@ from counterplay.poker.sampled.lanes.lane_tables import NO_OFFSETS, Offsets
 from counterplay.poker.sampled.real_flops.flop_lines import FlopLines
 from counterplay.poker.sampled.real_flops.solved_flops import SolvedFlops
 
-_BETWEEN_FLOPS = 0.12  # of one class's gaps
+_BETWEEN_FLOPS = 0.1  # of one class's gaps
 _BETWEEN_LINES = 0.025  # of its offsets, where lines are alike
 _OF_BUCKETS = 0.05  # of the offsets themselves
 _OF_QUICK_SOLVES = 0.01  # what they miss on all flops alike
