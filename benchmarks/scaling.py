@@ -4,6 +4,7 @@ import random
 import tempfile
 import tracemalloc
 from functools import partial
+from io import StringIO
 from pathlib import Path
 
 import counterplay as cp
@@ -197,7 +198,7 @@ def reporting(folder, count):
 
 def histories(count):
     text = "".join(f"[{number}]\n{HAND}" for number in range(count))
-    return count, lambda: list(hands_in(text, "hands.phhs"))
+    return count, lambda: list(hands_in(StringIO(text), "hands.phhs"))
 
 
 def mixing(count):

@@ -5,6 +5,8 @@ from . import public as public
 from .engines.own_minimisers import minimiser as minimiser
 from .errors import CounterplayError as CounterplayError
 from .errors import CounterplayWarning as CounterplayWarning
+from .formats.hands.inventory import HandsFound as HandsFound
+from .formats.hands.inventory import read_hands as read_hands
 from .formats.loading import load as load
 from .formats.spot_file import spot as spot
 from .forms.rules_game import game as game

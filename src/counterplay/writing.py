@@ -72,6 +72,14 @@ def replacing(
         partial.unlink(missing_ok=True)
 
 
+def make_folder(folder: PathLike) -> None:
+    """Make a folder for output, unless it is there."""
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CounterplayError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+
+
 def _replace_or_keep(partial: Path, target: Path) -> None:
     for pause in _PAUSES:
         try:

@@ -35,6 +35,7 @@ JOBS = {  # the arguments, and what must be printed
     "resolve": (["river.run", "--line", "b30", "--menus", "river.toml"], "OOP bets 30. IP acts"),
     "lock": (["river.run", "b50: folds 100%"], "The lock costs ip"),
     "batch": (["river.toml", "--to", "results", "--menus", "river.toml"], "Solved +1"),
+    "hands": (["hand.phh", "--to", "hands.phhs"], "1 hand read"),
     "review": (["hand.phh", "--preflop", "table.run", "--hero", "btn"], "A♠A♥ as BTN"),
     "lbr": (["always-fold", "--rounds", "1-4", "--hands", 4], "wins 0.75 "),
     "head-to-head": (["always-raise", "always-fold", "--hands", 4], "wins 0.75 "),

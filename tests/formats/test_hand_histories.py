@@ -1,22 +1,45 @@
 import random
 import re
+import tracemalloc
 from fractions import Fraction
+from io import StringIO
 
 import pytest
 from pokerkit import HandHistory
 
-from counterplay.formats.hands.histories import hands_in, history_files, read_histories
+import counterplay as cp
+from counterplay.formats.hands import histories
+from counterplay.formats.hands.histories import history_files, read_histories
+from counterplay.formats.hands.phh import phh_text
 from counterplay.formats.hands.played_hand import PlayedHand, Skipped
 from counterplay.poker.cards.notation import HAND_NAMES
 from counterplay.poker.table.hand_state import is_over
 
-from helpers import SHORT_HANDED, refused
-from histories import ABSOLUTE, FULL_TILT, IPOKER, LINE, ONGAME, PARTY, STARS, phh
+from helpers import SHORT_HANDED, invoke, invoke_json, refused
+from histories import (
+    ABSOLUTE,
+    EIGHTS,
+    FULL_TILT,
+    IGNITION,
+    IPOKER,
+    LINE,
+    ONGAME,
+    PARTY,
+    STARS,
+    WINAMAX,
+    WINNING,
+    phh,
+)
 
 SITES = {"stars": STARS, "tilt": FULL_TILT, "party": PARTY, "absolute": ABSOLUTE}
 SITES |= {"ongame": ONGAME, "ipoker": IPOKER, "gg": STARS.replace("PokerStars Hand", "Poker Hand")}
+SITES |= {"888": EIGHTS, "winamax": WINAMAX, "winning": WINNING}
 SITES["zoom"] = STARS.replace("Stars Hand", "Stars Zoom Hand")
 PHH = phh(SHORT_HANDED | {"stack": [1020, 12, 16]}, LINE, {"bb": "AhKh"}, "1001")
+
+
+def hands_in(text, source):
+    return histories.hands_in(StringIO(text, None), source)
 
 
 def read_one(text):
@@ -99,13 +122,14 @@ def test_antes_are_read():
     ("old", "new", "reason"),
     [
         ("Hold'em No Limit", "Omaha Pot Limit", "not no-limit Texas"),
-        ("Button: checks \n", "", "moves are missing"),
+        ("Hold'em No Limit", "Hold'em Limit", "not no-limit Texas"),
+        ("Hold'em No Limit", "6+ Hold'em No Limit", "not no-limit Texas"),
+        ("Button: checks \n", "", "a move or a card is missing"),
+        ("Hero: folds \n", "", "cut short"),
         ("Total pot $11", "Total pot $12", "come to 11"),
-        ("*** HOLE", "Button: posts small & big blinds $1.50\n*** HOLE", "does not read"),
-        ("*** HOLE", "Button: posts big blind $1\n*** HOLE", "out of turn|refuses"),
         ("[Ah Kh]", "[Ah Qh]", "Qh twice"),
         ("bets $2.75", "bets $2.7501", "amount"),
-        ("bets $2.75", "bets $0.01", "refuses|missing"),
+        ("bets $2.75", "bets $0.01", "not legal"),
     ],
 )
 def test_a_hand_that_would_be_misread_is_listed_and_stops_nothing(old, new, reason, capfd):
@@ -171,3 +195,101 @@ def test_damage_never_raises(text):
             text[:cut] + rng.choice(["", "9", "\n", "-", ".", '"']) + text[cut + rng.randrange(9) :]
         )
         assert all(isinstance(each, PlayedHand | Skipped) for each in hands_in(damaged, "file"))
+
+
+def test_ignition_names_its_seats_and_stutters():
+    hand = read_one(IGNITION)
+    assert essence(hand)[:3] == RIGHT[:3]
+    assert (hand.dealt_to, len(hand.holes)) == ([2], 3)
+
+
+HEADING = """\
+PokerStars Hand #7: Hold'em No Limit ($1/$2) - 2024/01/15
+Table 'A' 6-max Seat #1 is the button
+Seat 1: A ($100 in chips)
+Seat 2: B ($100 in chips)
+Seat 3: C ($100 in chips)
+Seat 4: D ($100 in chips)
+"""
+BLINDS = "B: posts small blind $1;C: posts big blind $2;"
+ODD_HANDS = {  # what is written; the line, the first pot and the positions
+    "post": (f"{BLINDS}D: posts big blind $2;|D: checks;A: folds;B: folds;C: folds", "x f f f", 5),
+    "dead": (f"{BLINDS}D: posts small & big blinds $3;|D: folds;A: folds;B: folds", "f f f", 6),
+    "no small blind": ("B: posts big blind $2;|C: folds;D: folds;A: folds", "f f f", 2),
+    "straddle": (f"{BLINDS}D: posts straddle $4;|A: folds;B: folds;C: folds", "f f f", 7),
+    "isolate": (
+        f"{BLINDS}|D: raises $98 to $100 and is all-in;A: folds;B: folds;C: calls $98;"
+        "*** FIRST FLOP *** [2c 3c 4c];*** SECOND FLOP *** [5c 6c 7c]",
+        "a100 f f c",
+        3,
+    ),
+}
+
+
+def odd_hand(name):
+    text = ODD_HANDS[name][0].replace("|", "*** HOLE CARDS ***;Dealt to A [Ah Kh];")
+    return read_one(HEADING + text.replace(";", "\n"))
+
+
+@pytest.mark.parametrize("name", ODD_HANDS)
+def test_posts_and_second_boards_are_read_and_survive_phh(name):
+    hand = odd_hand(name)
+    again = read_one(phh_text(hand, "1"))
+    for each in (hand, again):
+        pot = each.line.rules.first_pot * each.line.notation.chip
+        assert (each.line.text, pot) == ODD_HANDS[name][1:]
+    assert (again.positions, essence(again)) == (hand.positions, essence(hand))
+
+
+def test_a_short_big_blind_a_cap_and_bounties():
+    short = STARS.replace("Hero ($16", "Hero ($0.60").replace("big blind $1", "big blind $0.60")
+    short = short.partition("Hero: calls")[0]
+    assert read_one(short).line.rules.big_blind * read_one(short).line.notation.chip == 1
+    capped = read_one(STARS.replace("USD)", "- $14 Cap - USD)"))
+    assert essence(capped)[2] == [14, 12, 14]
+    assert read_one(STARS.replace("in chips)", "in chips, $2.50 bounty)")).bounties == [2.5] * 3
+
+
+def test_a_player_who_has_just_joined_has_a_seat_and_no_known_stack():
+    joined = re.sub(r"Seat \d: Button.*\n", "", PARTY).replace(
+        "Small posts", "Button has joined the table.\nSmall posts"
+    )
+    hand = read_one(joined)
+    assert (hand.line.text, hand.unknown_stacks) == (LINE, [0])
+    assert read_one(phh_text(hand, "1")).unknown_stacks == [0]
+
+
+def test_a_dealers_log_takes_its_stacks_from_the_user(tmp_path):
+    (log := tmp_path / "match.log").write_text(
+        "STATE:0:r250c/cr500f:2c3d|AhAd/4s5s6s:-250|250:A|B\n"
+    )
+    assert cp.read_hands(log, to=tmp_path / "out.phhs", stack=20_000).hands == 1
+    (hand,) = read_histories([tmp_path / "out.phhs"])
+    assert essence(hand)[1:3] == ("r250 c 4s 5s 6s x b250 f", [20_000] * 2)
+    assert "more than their stack" in cp.read_hands(log, stack=300).skipped[0]["reason"]
+
+
+def test_the_command_counts_lists_and_keeps_an_earlier_file(tmp_path):
+    (tmp_path / "a.txt").write_text(STARS + STARS + STARS.replace("No Limit", "Limit"))
+    found = invoke_json("hands", tmp_path / "a.txt", "--to", out := tmp_path / "out.phhs")
+    assert (found["hands"], found["by_hero"], len(found["skipped"])) == (1, {"Hero": 1}, 2)
+    assert list(map(essence, read_histories([out]))) == [RIGHT]
+    before = out.read_bytes()
+    (tmp_path / "b.txt").write_text("Dear diary")
+    assert "0 hands read" in invoke("hands", tmp_path / "b.txt", "--to", out)
+    with refused("one of the files to read"):
+        cp.read_hands(tmp_path, to=out)
+    assert out.read_bytes() == before
+
+
+def test_memory_does_not_grow_with_a_file(tmp_path):
+    def peak(count):
+        (tmp_path / "a.txt").write_text((STARS + "." * 4000 + "\n") * count)
+        tracemalloc.start()
+        assert sum(isinstance(h, PlayedHand) for h in read_histories([tmp_path / "a.txt"])) == count
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    peak(1)
+    assert peak(1200) < 1.2 * peak(400)

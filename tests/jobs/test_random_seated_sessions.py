@@ -39,12 +39,14 @@ TABLES = [
     | {"buckets": 2, "flop": {"bet": "50%", "donk": "20%"}, "after_raise": {"bet": "a"}}
     | {"add": ["r2", "r2 f c x b1"], "remove": "r2.5 c a"},
     SHORT_HANDED | {"buckets": 2, "start": "r2.5"},
+    SHORT_HANDED | {"buckets": 2, "posts": {"btn": 1}, "preflop": {"open": "2bb + 1bb"}},
     THREE_WAY | {"start": "x b15"},
     THREE_WAY,
     THREE_WAY | {"stack": [40, 0, 60], "can_win": {"bb": 12}},
     THREE_WAY | {"board": "Ts3h2h5c", "turn": {"bet": "50%"}, "buckets": 3},
 ]
 TERMS = [{}, {"rake": "5%", "rake_cap": 1}, {"icm": {"prizes": [50, 30, 20], "others": [20]}}]
+TERMS.append({"icm": {"prizes": [50, 30], "others": [20], "bounties": 8, "progressive": True}})
 PICKS = st.integers(0, 10**6)
 
 
@@ -173,7 +175,7 @@ class SeatedSession(RuleBasedStateMachine):
         """A hand of the run's own table is graded as its position reads, and no other matches."""
         keys = self.game.spec
         if (
-            {"board", "start"} & set(keys)
+            {"board", "start", "posts"} & set(keys)
             or len(keys["blinds"]) > 2
             or {"ante", "big_blind_ante"} & set(keys)
         ):
@@ -190,12 +192,14 @@ class SeatedSession(RuleBasedStateMachine):
             return
         (path := self.folder / "hand.phh").write_text(text)
         found = cp.review(path, self.run, threads=1)
-        assert found.graded <= found.decisions_seen
-        assert found.graded == found.decisions_seen or found.skipped
+        assert found.graded == found.decisions_seen or "no value" in found.skipped[0]["reason"]
+        for row in found.decisions[:1]:
+            assert cp.browse(cp.Strategy.uniform(found.spot(row))).pot == approx(row["pot"])
         for row in found.decisions:
-            assert ("it matches" in row["note"]) == (stacks == 1)
+            matches = row["note"].startswith("Graded by") and "it matches" in row["note"]
+            assert stacks == 1 or not matches
             assert row["losses"][row["best"]] <= row["error"]
-            if stacks == 1 and row["move"] == len(chart["line"].split()):
+            if matches and row["move"] == len(chart["line"].split()):
                 shares = own.summary(cards)["strategy"]
                 assert list(row["strategy"].values()) == approx(list(shares.values()))
 

@@ -262,7 +262,18 @@ def sayings(rng, _folder):
 
 def hand_histories(rng, folder):
     """A file never raises: its hands are read, or listed with their reasons."""
-    sites = "STARS", "FULL_TILT", "PARTY", "ABSOLUTE", "ONGAME", "IPOKER"
+    sites = (
+        "STARS",
+        "FULL_TILT",
+        "PARTY",
+        "ABSOLUTE",
+        "ONGAME",
+        "IPOKER",
+        "EIGHTS",
+        "WINAMAX",
+        "WINNING",
+        "IGNITION",
+    )
     own = histories.phh(SHORT_HANDED, "r2.5 f c Ks9h7d x b2.75 f", {"bb": "AsAd"})
     text = rng.choice([own, own, *(getattr(histories, site) for site in sites)])
     try:

@@ -85,6 +85,7 @@ SHORT_HANDED = {
     "stack": [20, 12, 16],
     "blinds": [0.5, 1],
     "buckets": 6,
+    "bucketing": "percentile",
     "preflop": {"open": "2.5bb", "raise": "a"},
     "flop": {"bet": "50%", "raise": "a"},
     "turn": {"bet": "a"},

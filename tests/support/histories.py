@@ -1,6 +1,7 @@
 """Hand histories for the tests, written as the sites write them."""
 
 import random
+import re
 
 import counterplay as cp
 from counterplay.poker.cards.notation import CARD_NAMES, HAND_NAMES, HANDS
@@ -164,6 +165,81 @@ Summary:
 Seat 1: Button ($1,025.25), net: +$5.25
 ***** End of hand 1001 *****
 """  # noqa: W291
+
+EIGHTS = """\
+#Game No : 1001
+***** 888poker Hand History for Game 1001 *****
+$0.50/$1 Blinds No Limit Holdem - *** 15 01 2024 14:30:00
+Table Alpha 6 Max (Real Money)
+Seat 1 is the button
+Total number of players : 3
+Seat 1: Button ( $1,020 )
+Seat 2: Small ( $12 )
+Seat 4: Hero ( $16 )
+Small posts small blind [$0.50]
+Hero posts big blind [$1]
+** Dealing down cards **
+Dealt to Hero [ Ah, Kh ]
+Button raises [$2.50]
+Small folds
+Hero calls [$1.50]
+** Dealing flop ** [ Qh, Jh, 2c ]
+Hero checks
+Button bets [$2.75]
+Hero calls [$2.75]
+** Dealing turn ** [ Th ]
+Hero checks
+Button checks
+** Dealing river ** [ 3d ]
+Hero checks
+Button bets [$4]
+Hero folds
+** Summary **
+Button collected [ $10.50 ]
+"""
+
+
+def _as_stars_without_colons(heading):
+    body = STARS.partition("\n")[2].replace(" in chips", "").replace("pot $11", "pot $10.50")
+    return heading + "\n" + re.sub(r"(?m)^(Button|Small|Hero):", r"\1", body)
+
+
+WINAMAX = _as_stars_without_colons(
+    "Winamax Poker - CashGame - HandId: #1001 - Holdem no limit (0.50€/1€) - 2024/01/15"
+).replace("*** HOLE CARDS ***", "*** PRE-FLOP ***")
+WINNING = _as_stars_without_colons("Hand #1001 - Holdem(No Limit) - $0.50/$1.00 - 2024/01/15")
+
+IGNITION = """\
+Ignition Hand #1001 TBL#1 HOLDEM No Limit - 2024-01-15 14:30:00
+Seat 90: Small Blind ($12 in chips)
+Seat 7: Big Blind [ME] ($16 in chips)
+Seat 31: Dealer ($1,020 in chips)
+Dealer : Set dealer [3]
+Small Blind : Small Blind $0.50
+Big Blind  [ME] : Big blind $1
+*** HOLE CARDS ***
+Small Blind : Card dealt to a spot [7c 2d]
+Big Blind  [ME] : Card dealt to a spot [Ah Kh]
+Dealer : Card dealt to a spot [9s 9c]
+Dealer : Raises $2.50 to $2.50
+Dealer : Raises $2.50 to $2.50
+Small Blind : Folds
+Big Blind  [ME] : Calls $1.50
+*** FLOP *** [Qh Jh 2c]
+Big Blind  [ME] : Checks
+Dealer : Bets $2.75
+Big Blind  [ME] : Calls $2.75
+*** TURN *** [Qh Jh 2c] [Th]
+Big Blind  [ME] : Checks
+Dealer : Checks
+*** RIVER *** [Qh Jh 2c Th] [3d]
+Big Blind  [ME] : Checks
+Dealer : Bets $4
+Big Blind  [ME] : Folds
+Dealer : Return uncalled portion of bet $4
+*** SUMMARY ***
+Total Pot($11)
+"""
 
 IPOKER = """\
 <session sessioncode="1">

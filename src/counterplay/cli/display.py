@@ -96,3 +96,14 @@ def between(pair: tuple[float, float] | None, traits: "Traits") -> str:
     unit, scale = traits.scale
     plain, scaled = (" to ".join(number(end * factor, 3) for end in pair) for factor in (1, scale))
     return f"{plain} ({scaled}{'' if traits.pot else ' '}{unit})"
+
+
+def print_skipped(title: str, skipped: list[dict[str, str]], most: int) -> None:
+    """List the first of the hands that are left out, with their reasons."""
+    if skipped:
+        print_line()
+        print_line(f"{title}: {len(skipped):,}")
+    for each in skipped[:most]:
+        print_line(f"  {each['hand']} ({each['source']}): {each['reason']}")
+    if len(skipped) > most:
+        print_line("  --top and --json list the rest.")

@@ -11,6 +11,7 @@ from counterplay.cli.commands.evaluate_command import evaluate
 from counterplay.cli.commands.explain_command import explain
 from counterplay.cli.commands.export_command import export
 from counterplay.cli.commands.games_command import games
+from counterplay.cli.commands.hands_command import hands
 from counterplay.cli.commands.head_to_head_command import head_to_head
 from counterplay.cli.commands.info_command import info
 from counterplay.cli.commands.lbr_command import lbr
@@ -28,7 +29,7 @@ GROUPS: dict[str, tuple[Callable[..., None], ...]] = {
     "Solve a game": (games, info, solve, resume),
     "Look at a solution": (show, export, serve, report, play),
     "Judge a strategy or an algorithm": (evaluate, explain, compare),
-    "Study poker spots": (resolve, lock, batch, review),
+    "Study poker spots": (resolve, lock, batch, hands, review),
     "Judge a bot of whole hold'em": (lbr, head_to_head),
 }
 _LONGEST_SUMMARY = 200

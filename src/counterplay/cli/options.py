@@ -84,6 +84,7 @@ Keep = Annotated[
         "solved when asked for.  [default: all; flop with --quick]"
     ),
 ]
+Histories = Annotated[list[Path], Argument(help="Hand histories: files, or folders of them.")]
 RealFlops = Annotated[
     bool | None,
     Option(

@@ -55,11 +55,15 @@ class Host(NamedTuple):
 _gates: dict[str, Gate] = {}  # this process's own, and that of each Dask worker in it
 
 
+def local_host(stop: threading.Event | None = None) -> Host:
+    """Give the host of a job in this process."""
+    return Host(_gates.setdefault("", Gate(free_memory)), stop.is_set if stop else bool)
+
+
 def _in_process(
     job: Callable[..., object], stop: threading.Event | None, *arguments: object
 ) -> object:
-    gate = _gates.setdefault("", Gate(free_memory))
-    return job(Host(gate, stop.is_set if stop else bool), *arguments)
+    return job(local_host(stop), *arguments)
 
 
 def _on_worker(job: Callable[..., object], version: str, *arguments: object) -> object:

@@ -5,8 +5,10 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
+from counterplay import progress
 from counterplay.errors import CounterplayError, CounterplayWarning
 from counterplay.formats.archive import names_archive
+from counterplay.formats.loading import GameLike, load
 from counterplay.formats.spot_file import read_menus, with_ranges_as_text, write_spot
 from counterplay.jit.resources import cores
 from counterplay.model.game import Game
@@ -15,6 +17,7 @@ from counterplay.poker.cards.notation import parse_cards
 from counterplay.poker.later_spot import LaterSpot, later_spot, with_a_start
 from counterplay.poker.later_streets import TARGET
 from counterplay.poker.reading.solution import PokerSolution
+from counterplay.poker.spot import Spot
 from counterplay.poker.table.hand_line import HandLine
 from counterplay.poker.table.key_types import STREETS
 from counterplay.poker.table.key_values import catching_remarks, listed, plain_data
@@ -22,7 +25,8 @@ from counterplay.poker.table.line_words import is_card, split_actions
 from counterplay.poker.table.poker_table import PokerTable
 from counterplay.runs.browse import Solution, poker_solution
 from counterplay.runs.result import Result
-from counterplay.runs.solver import Solver, split_arguments
+from counterplay.runs.run_file import open_result
+from counterplay.runs.solver import Solver, run_of, split_arguments
 from counterplay.runs.strategy_sources import read_rows
 from counterplay.writing import PathLike
 
@@ -181,3 +185,18 @@ def write_spot_at(solution: Solution, path: PathLike, line: str, board: str) -> 
     if "board" not in later.spec and "blinds" not in later.spec:
         warnings.warn("Give that file a board, or use batch --boards.", CounterplayWarning, 2)
     write_spot(path, with_ranges_as_text(later.spec), later.name)
+
+
+def result_to_study(path: PathLike, game: GameLike = None, scheduler: object = None) -> Result:
+    """Open a run file. A spot file, such as a review writes, is solved first, and quickly."""
+    if os.path.splitext(path)[1].lower() != ".toml" or game is not None:
+        return open_result(path, game, scheduler)
+    spot = load(path)
+    assert isinstance(spot, Spot)
+    solver = Solver(spot, quick=spot.form.can_be_quick, real_flops=False, threads=cores())
+    run_of(solver).after_slice = lambda: progress.report(
+        f"Solving {spot.name}: {solver.iterations:,} iterations"
+    )
+    if (result := solver.run()).stopped_by == "interrupt":
+        raise KeyboardInterrupt
+    return result

@@ -1,6 +1,7 @@
 """The hand histories that the page has been given, their review, and the replay of one hand."""
 
 from dataclasses import asdict
+from io import StringIO
 from itertools import islice
 from pathlib import PurePath
 from typing import Any
@@ -10,9 +11,9 @@ from counterplay.formats.hands.histories import hands_in
 from counterplay.formats.hands.played_hand import PlayedHand, Skipped
 from counterplay.formats.text_files import decode
 from counterplay.play.drills.poker_scenes import amount_of, poker_scene
-from counterplay.play.review.nearest_line import PreflopRun
-from counterplay.play.review.one_hand import Decision
-from counterplay.play.review.reviewing import Review, review_hands
+from counterplay.play.review.findings import Decision
+from counterplay.play.review.preflop_runs import PreflopRuns
+from counterplay.play.review.reviewing import Review, choices_of, review_hands
 from counterplay.poker.cards.notation import HAND_NAMES
 from counterplay.poker.table.hand_line import HandLine
 from counterplay.poker.table.hand_state import is_over
@@ -49,7 +50,7 @@ class ReviewDesk:
         """Read a file that the browser has sent."""
         label = PurePath(name[-100:]).name
         room = MOST_HANDS - len(self._hands)
-        found = list(islice(hands_in(decode(content, label), label), room + 1))
+        found = list(islice(hands_in(StringIO(decode(content, label), None), label), room + 1))
         if len(found) > room:
             raise CounterplayError(
                 f"The page holds {MOST_HANDS:,} hands. For more, use counterplay review."
@@ -69,7 +70,9 @@ class ReviewDesk:
         """Review all hands. `by` says which run and iteration the strategy is."""
         if not self._hands:
             raise CounterplayError("Drop or choose some hand histories first.")
-        self._review = review_hands(self._hands, PreflopRun(preflop), hero, threads, quick=True)
+        self._review = review_hands(
+            self._hands, PreflopRuns([preflop], None, threads), hero, threads, choices_of()
+        )
         self._subject = f"{hero or 'The hero'}, judged by {by}"
         self._version += 1
 

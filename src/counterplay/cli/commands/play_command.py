@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 
 def play(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run file, or the folder of a batch.")],
+    run: Annotated[
+        Path, Argument(metavar="RUN", help="A run file, a spot file, or a batch's folder.")
+    ],
     player: Annotated[
         str | None, Option(help="Your seat, by number or name.  [default: each in turn]")
     ] = None,

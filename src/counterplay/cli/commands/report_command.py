@@ -37,7 +37,11 @@ def report(
 ) -> None:
     """Write a run's charts into one file that opens offline, or read a batch's flops together."""
     of_batch = o.given(locals(), "by", "seat", "hands", "against")
-    if run.is_dir():
+
+    from counterplay.play.batch.batch_folder import kept_flops_at
+
+    wants_a_page = to is not None and to.suffix.lower() == ".html"
+    if run.is_dir() or (line and not wants_a_page and kept_flops_at(run, line)):
         if game is not None:
             raise CounterplayError("A batch's runs hold their spots, so it takes no --game.")
         return _report_on_flops(run, line or "", of_batch, to, as_json)

@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from counterplay.cli import options as o
-from counterplay.cli.display import print_json, print_line, print_table
+from counterplay.cli.display import print_json, print_line, print_skipped, print_table
 from counterplay.cli.live_progress import showing_progress
 from counterplay.errors import CounterplayError
 from counterplay.text import counted
-from counterplay.writing import check_writable
+from counterplay.writing import check_writable, make_folder
 
 if TYPE_CHECKING:
     from counterplay.play.review.reviewing import Review
@@ -20,14 +20,26 @@ _WORTH_A_LOOK = 0.5  # big blinds
 
 
 def review(
-    hands: Annotated[list[Path], Argument(help="Hand histories: files, or folders of them.")],
+    hands: o.Histories,
     preflop: Annotated[
-        Path, Option(metavar="RUN", help="A run before the flop, for the ranges and the menus.")
-    ],
+        list[Path] | None,
+        Option(
+            metavar="RUN",
+            help="A run before the flop, for ranges, rake, prizes and menus. Give several, and "
+            "each hand takes the nearest.  [default: usual tables, solved once]",
+        ),
+    ] = None,
     hero: Annotated[
         str | None, Option(help="The player to review.  [default: whose cards were dealt face up]")
     ] = None,
     to: Annotated[Path | None, Option(help="Write every decision to a .csv or .json file.")] = None,
+    spots: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Write each decision's spot there, for show and play."),
+    ] = None,
+    limp_range: Annotated[
+        str | None, Option(help="The hands with which opponents limp.  [default: a loose range]")
+    ] = None,
     top: Annotated[int, Option(min=0, help="How many mistakes and skipped hands to list.")] = 10,
     threads: Annotated[int | None, Option(help="Hands at once.  [default: the cores]")] = None,
     quick: Annotated[bool, Option(help="Solve flops on a few run-outs.")] = True,
@@ -40,12 +52,25 @@ def review(
 
     if to is not None:
         check_writable(to, TABLES)
-        if to.exists() and any(path.exists() and to.samefile(path) for path in [*hands, preflop]):
+        if to.exists() and any(
+            path.exists() and to.samefile(path) for path in [*hands, *(preflop or ())]
+        ):
             raise CounterplayError(f"Cannot write {to}: the review reads it.")
+    if spots is not None:
+        make_folder(spots)
     with showing_progress():
         found = reviewing.review(
-            hands, preflop, hero=hero, threads=threads, quick=quick, menus=menus
+            hands,
+            preflop,
+            hero=hero,
+            threads=threads,
+            quick=quick,
+            menus=menus,
+            limp_range=limp_range,
         )
+        if spots is not None:
+            for row, path in zip(found.decisions, found.write_spots(spots), strict=True):
+                row["spot"] = str(path)
     if as_json:
         print_json(found.to_dict())
     else:
@@ -64,11 +89,15 @@ def _print_decision(row: dict[str, Any]) -> None:
     print_line()
     print_line(
         f"{row['loss']:.2f} bb (± {row['error']:.2f})  hand {row['hand']}, "
-        f"{with_suits(row['cards'])} as {row['position'].upper()}. {story}"
+        f"{with_suits(row['cards'])} as {row['position'].upper()}. {story} "
+        f"The pot is {row['pot']:.3g} bb."
     )
     taken, best = (move_in_words(row[key]) for key in ("action", "best"))
     print_line(f"  You: {taken}. Best: {best}. The solution plays {played}.")
+    print_line(f"  {row['why']}")
     print_line(f"  {row['note']}")
+    if "spot" in row:
+        print_line(f"  To show or play: {row['spot']}")
 
 
 def _may_be_a_mistake(row: dict[str, Any]) -> bool:
@@ -86,7 +115,7 @@ def _print_summary(found: "Review", top: int) -> None:
     doubtful = [row for row in found.decisions[len(mistakes) :] if _may_be_a_mistake(row)]
     if doubtful[:top]:
         print_line()
-        print_line("These may be mistakes too, but the run fits them too loosely to say:")
+        print_line("These may be mistakes too, but their error is too wide to say:")
     for row in doubtful[:top]:
         _print_decision(row)
     if found.decisions:
@@ -105,10 +134,4 @@ def _print_summary(found: "Review", top: int) -> None:
             print_table(
                 rows, (by.capitalize(), "Decisions", "Loss (bb)", "Mistakes", "Their loss (bb)")
             )
-    if found.skipped:
-        print_line()
-        print_line(f"Left out, in whole or in part: {len(found.skipped):,}")
-        for each in found.skipped[:top]:
-            print_line(f"  {each['hand']} ({each['source']}): {each['reason']}")
-        if len(found.skipped) > top:
-            print_line("  --to and --json list the rest.")
+    print_skipped("Left out, in whole or in part", found.skipped, top)

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -28,7 +29,9 @@ if TYPE_CHECKING:
 
 
 def show(
-    run: o.RunFile,
+    run: Annotated[
+        Path, typer.Argument(metavar="RUN", help="A run file, or a spot file to solve.")
+    ],
     player: Annotated[int | None, typer.Option(help="Only this player.")] = None,
     match: Annotated[str, typer.Option(help="Only information sets whose name holds this.")] = "",
     limit: Annotated[int, typer.Option(min=0, help="The most information sets; 0 for all.")] = 50,
@@ -52,16 +55,16 @@ def show(
 ) -> None:
     """Show a saved run and its strategy; hold'em as a grid of hands."""
     from counterplay.model.rows import check_player
+    from counterplay.play.spot_at import result_to_study
     from counterplay.poker.poker_form import poker_form
     from counterplay.research.strategy_table import StrategyTable
     from counterplay.runs.browse import browse
     from counterplay.runs.result import regrets_of
-    from counterplay.runs.run_file import open_result
 
     if (line is not None or hand or by or seat) and (player is not None or match):
         raise CounterplayError("Choose by --line and --hand, or by --player and --match.")
     with showing_progress():
-        result = open_result(run, game, scheduler)
+        result = result_to_study(run, game, scheduler)
     if lock_cost and flop_gap:
         raise CounterplayError("Ask for --lock-cost or for --flop-gap.")
     if lock_cost or flop_gap:

@@ -1,1 +1,1 @@
-"""Hand histories, read through PokerKit."""
+"""Hand histories. Each format gives a `HandRecord`, which is replayed into a `PlayedHand`."""

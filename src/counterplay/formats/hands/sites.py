@@ -1,178 +1,218 @@
-"""The sites' hand histories: cut into hands, made plain, and given to PokerKit's parsers.
+"""The sites' hand histories, each as a table of patterns. `site_text.py` reads by them.
 
-Those parsers search every line for an action, and pass over what they do not know. So names are
-replaced first, their patterns are tied to the start of a line, and the result is checked.
+A line that begins with a player's name is matched, after the name and the site's `joint`, against
+the `deeds`. Any other is matched against the `lines`. A pattern's key says what it gives. Letter
+case does not count, and all spaces are single. In a pattern:
+
+    <amount>   a number, with whatever currency and brackets
+    <cards>    all from the first square bracket to the last
+    <player>   a name
+    <seat>     its number
 """
 
-import io
-import re
-import threading
-import warnings
-from collections.abc import Iterator
-from contextlib import redirect_stderr
-from decimal import Decimal
-from fractions import Fraction
-from functools import cache
-from html import unescape
-from string import ascii_uppercase
-from typing import Any
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from counterplay.errors import CounterplayError, import_extra
-from counterplay.formats.hands.played_hand import PlayedHand, replayed
-from counterplay.poker.table.hand_state import is_over
-from counterplay.text import shorten
+from counterplay.formats.hands.record import (
+    ANTE,
+    BET,
+    BIG,
+    CALL,
+    CHECK,
+    DEAD,
+    FOLD,
+    LATE,
+    RAISE,
+    SMALL,
+    STRADDLE,
+)
 
-_STARTS = {
-    "PokerStars": r"(?:PokerStars [^#\n]{0,40}|Poker Hand )#",
-    "FullTiltPoker": r"Full Tilt Poker Game #",
-    "PartyPoker": r"\*{5} Hand History for Game ",
-    "AbsolutePoker": r"Stage #",
-    "OngameNetwork": r"\*{5} History for hand ",
-    "IPokerNetwork": r'<game gamecode="',
+# What all sites write much alike. The first that matches counts.
+_DEEDS = {
+    FOLD: r"folds?\b",
+    CHECK: r"checks\b",
+    CALL: r"calls? <amount>",
+    RAISE: r"raises (?:<amount> )?to <amount>",
+    BET: r"(?:bets|raises) <amount>",
+    ANTE: r"(?:posts (?:the )?ante(?: of)?|antes?) <amount>",
+    SMALL: r"posts (?:the )?small blind(?: of)? <amount>",
+    BIG: r"posts (?:the )?big blind(?: of)? <amount>",
+    STRADDLE: r"(?:posts (?:the |a )?)?straddles?(?: of)? <amount>",
+    "shown": r"(?:shows?|mucks|doesn't show|does not show):? ?<cards>",
 }
-_HAND_START = re.compile(
-    "^[\ufeff \t]*+(?:{})(?P<name>[\\w-]*)".format(
-        "|".join(f"(?P<{site}>{start})" for site, start in _STARTS.items())
+_LINES = {
+    "seat": r"seat <seat> ?: ?<player> ?\( ?<amount>(?: in chips)?(?:, <amount> bounty)? ?\)",
+    "button": r".*?seat #?<seat> is the (?:button|dealer)$",
+    "dealt": r"dealt to ?<player> <cards>",
+    "start": r"\*{3} hole cards",
+    "flop": r"\*{3} (?:first )?flop(?: 1)? \*{3}:? <cards>",
+    "turn": r"\*{3} (?:first )?turn(?: 1)? \*{3}:? <cards>",
+    "river": r"\*{3} (?:first )?river(?: 1)? \*{3}:? <cards>",
+    "summary": r"\*{3} summary",
+    "pot": r"total pot ?<amount>",
+}
+_DEALING = {
+    "start": r"\*\* dealing down cards",
+    "flop": r"\*\* dealing flop \*\*[ :]*<cards>",
+    "turn": r"\*\* dealing turn \*\*[ :]*<cards>",
+    "river": r"\*\* dealing river \*\*[ :]*<cards>",
+    "summary": r"\*\* summary",
+}
+_BLINDS = r"[( ]<amount> ?/ ?<amount>(?![/\d])"
+_OTHER_VARIANTS = r"(?<!split )(?<!6\+ )(?<!showtime )(?<!swap )(?<!short deck )"
+
+
+class Site(NamedTuple):
+    """One site's way to write a hand."""
+
+    start: str  # of a hand, with its `name`. It may come in the middle of a line that is cut off
+    variant: str  # found in the heading of no-limit hold'em alone
+    deeds: Mapping[str, str] = {}  # these replace the usual ones, or add to them
+    lines: Mapping[str, str] = {}
+    joint: str = " ?"  # between a name and a deed
+    before_names: str = ""
+    blinds: str = _BLINDS  # in the heading; the last amount is the big one
+    tournament: str = "tournament"  # likewise
+    hero: str | None = None  # ends the hero's name, where everybody's cards are given
+    lists_the_absent: bool = True  # without saying that they sit out
+    pot_is_raked: bool = False  # so that it is what was won
+    numbers_entries: bool = False  # in place of seats, which are then in the order of their list
+    runs_on_after: str = ""  # where a line may lack its end
+
+
+SITES = {
+    "PokerStars": Site(
+        start=r"PokerStars (?:[A-Za-z]+ ){0,3}(?:Hand|Game) #(?P<name>\w+):",
+        variant=rf"{_OTHER_VARIANTS}hold'?em no limit",
+        deeds={LATE: r"posts small & big blinds <amount>"},
+        joint=": ",
+        lists_the_absent=False,
     ),
-    re.MULTILINE,
-)
-_FIRST_LINES = {"PokerStars": "PokerStars Hand #", "PartyPoker": "Game #"}  # that PokerKit expects
-_LONGEST_HAND = 100_000
-_LONGEST_LINE = 1000
-
-_ALIAS = "Player[A-Z]"
-_PLAYER = f"(?P<player>{_ALIAS})"
-_SEAT = re.compile(
-    r"^Seat (\d+)(?::| -) (.+?) \( ?\D{0,4}\d[\d.,' \u00a0\u202f]*+[^()]*\)(?: is .*| out of .*)?$"
-    r'|^<player\b(?=.*\bseat="(\d+)").*?\bname="(.+?)"',
-    re.MULTILINE,
-)
-_BEFORE_A_NAME = r'^Seat \d+(?::| -) |^Deal(?:t|ing) to |\b(?:name|player)="|^'
-_CURRENCY = re.compile(r"(?:[A-Z]{1,3}\$|[$€£¥₹₽₩₺₴₮]|\bRs\.?)(?=\d)|(?<=\d)\s?[$€£¥₹₽₩₺₴₮]")
-_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}\b)")
-_AMOUNT = re.compile(r"(\d+|[1-9]\d{0,2}(?:[.,]\d{3})+)(?:[.,](\d{1,2}))?[.,]?")
-_POSTS = re.compile(rf'{_ALIAS}(?::| -)? (?i:posts|straddle|antes?\b).*|<action .*type="15".*')
-_TOTAL_POT = re.compile(r"^Total pot ([\d.,]+)", re.MULTILINE)
-_MOVES = ("FOLDING", "CHECKING_OR_CALLING", "COMPLETION_BETTING_OR_RAISING")
-_POSTINGS = ("ANTE_POSTING", "BLIND_OR_STRADDLE_POSTING")
-_OTHER_LINES = ("SEATS", "STARTING_STACKS", "HOLE_DEALING", "BOARD_DEALING", "HOLE_CARDS_SHOWING")
-# What PokerKit reads for only some of the sites.
-_FOR_ALL_SITES = {
-    "ANTE_POSTING": rf"{_PLAYER}(?::| -)? (?:posts (?:the )?ante|antes|Ante) "
-    r"[\[(]?(?P<ante>[0-9.,]+)",
-    "HOLE_DEALING": rf"Deal(?:t|ing) to {_PLAYER}:? \[(?P<cards>[0-9TJQKAcdhs ,]+)\]",
+    "GGPoker": Site(
+        start=r"Poker Hand #(?P<name>\w+):",
+        variant=rf"{_OTHER_VARIANTS}hold'?em no limit",
+        deeds={DEAD: r"posts missed blind <amount>"},
+        lines={"dead money": r"cash drop to pot ?: total <amount>"},
+        joint=": ",
+        lists_the_absent=False,
+    ),
+    "Full Tilt": Site(
+        start=r"Full ?Tilt ?Poker Game #(?P<name>\d+):",
+        variant=r"(?:no limit|nl) hold'?em",
+        deeds={DEAD: r"posts a dead small blind of <amount>", LATE: r"posts <amount>"},
+        lines={"button": r"the button is in seat #<seat>"},
+        joint=" ",
+        tournament=r"\(\d{6,}\), ",
+    ),
+    "888": Site(
+        start=r"\*{5} (?:888|Cassava|Pacific|LuckyAce)\S{0,30}(?: \w{1,30}){0,3} "
+        r"Hand History for Game (?P<name>\d+)",
+        variant=r"no limit hold'?em",
+        deeds={
+            LATE: r"posts dead blind \[\D{0,4}[\d.,]+\D{0,4} \+ <amount>",
+            "won": r"collected <amount>",
+        },
+        lines=_DEALING,
+        blinds=r"<amount>/<amount> blinds",
+    ),
+    "partypoker": Site(
+        start=r"\*{5} Hand History [Ff]or Game (?P<name>\w+)",
+        variant=r"\bnl (?:texas )?hold'?em|texas hold'?em game table \(nl\)",
+        deeds={
+            FOLD: r"(?:forward )?folds\b",
+            BET: r"(?:bets|raises|is all-in) <amount>",
+            LATE: r"posts big blind \+ dead <amount>",
+            "won": r"wins <amount>",
+        },
+        lines=_DEALING
+        | {"joins": r"<player> has joined the table", "level": r"blinds\S*\(<amount>/<amount>"},
+        blinds=r"(?:^|\(|\n)<amount>/<amount>(?![/\d])",
+        tournament=r"trny|tourney",
+        runs_on_after=r"is sitting out|from the (?:main|side) pot[^.\n]{0,99}\.",
+    ),
+    "Winamax": Site(
+        start=r"Winamax Poker - (?=[^\n]{0,300}?HandId: #(?P<name>[\d-]+))",
+        variant=r"- holdem no limit",
+        lines={"start": r"\*{3} pre-flop", "dead money": r"escape to pot: total <amount>"},
+        blinds=r"/<amount>\) - ",
+        pot_is_raked=True,
+    ),
+    "Winning": Site(
+        start=r"(?:(?<=\n)|^)(?:Game )?Hand #(?P<name>\d+) - ",
+        variant=r"hold'?em ?\(no limit\)",
+        deeds={LATE: r"posts (?:dead )?<amount>", BET: r"(?:bets|raises|caps) <amount>"},
+        lines={"seat": r"seat <seat>: <player> \(<amount>\)"},
+        pot_is_raked=True,
+    ),
+    "Winning, before 2019": Site(
+        start=r"Game ID: (?P<name>\d+) ",
+        variant=r"\(hold'?em\)",  # and limit has its own name, like (Hold'em Fixed)
+        deeds={
+            BET: r"(?:bets|raises|allin|caps) <amount>",
+            SMALL: r"has small blind <amount>",
+            BIG: r"has big blind <amount>",
+            LATE: r"posts <amount>",
+            "dealt card": r"received card: <cards>",
+        },
+        lines={"start": r"player .* received", "summary": r"-+ summary", "pot": r"pot: <amount>"},
+        before_names="Player ",
+        pot_is_raked=True,
+    ),
+    "Ignition": Site(
+        start=r"(?:Ignition|Bovada|Bodog[\w.]*(?: [A-Z]{2,6})?) Hand #C?(?P<name>\d+)",
+        variant=r"holdem(?:zonepoker)? no limit|holdem tournament .*(?:no limit|normal|turbo) ?-",
+        deeds={
+            CALL: r"calls?(?:\([\w -]+\))? <amount>",
+            RAISE: r"(?:raises|all-in)(?:\([\w -]+\))? <amount> to <amount>",
+            BET: r"(?:bets(?: chip info)?|raises|all-in)(?:\([\w -]+\))? <amount>",
+            ANTE: r"ante chip <amount>",
+            SMALL: r"(?:ante/)?small blind <amount>",
+            BIG: r"big blind(?:/bring in)? <amount>",
+            LATE: r"posts (?:dead )?chip <amount>",
+            "shown": r"(?!)",  # a showdown gives the best five
+            "dealt card": r"card dealt to a spot <cards>",
+            "button": r"set dealer",
+        },
+        numbers_entries=True,
+        joint=" : ",
+        hero="[ME]",
+    ),
+    "Absolute": Site(
+        start=r"Stage #C?(?P<name>\d+):",
+        variant=r"holdem(?: \(1 on 1\))?(?: single tournament| multi normal tournament)? no limit",
+        deeds={
+            RAISE: r"(?:raises|all-in\(raise\)) <amount> to <amount>",
+            BET: r"(?:bets|all-in) <amount>",
+            LATE: r"posts (?:dead <amount> dead )?<amount>",
+        },
+        lines={
+            "seat": r"seat <seat> - <player> \(<amount>(?: in chips)?\)",
+            "start": r"\*{3} pocket cards",
+        },
+        joint=" - ",
+        blinds=r"no limit <amount>",
+    ),
+    "Ongame": Site(
+        start=r"\*{4,5} History for hand (?P<name>[\w-]+)",
+        variant=r"no_limit texas_holdem",
+        lines={
+            "button": r"button: seat <seat>",
+            "dealt": r"dealing to <player>: <cards>",
+            "start": r"dealing pocket cards",
+            "flop": r"-+ dealing flop <cards>",
+            "turn": r"-+ dealing turn <cards>",
+            "river": r"-+ dealing river <cards>",
+            "summary": r"summary:|main pot:",
+        },
+    ),
 }
-_IPOKER_ANTE = rf'<action.*\bplayer="{_PLAYER}".*\btype="15".*\bsum="(?P<ante>[0-9.,]+)"'
-_PATTERN_EDITS = {"(?P<player>.+)": _PLAYER, "[0-9.]+": "[0-9.,]+", r"\)[^,]": r"\)(?!,)"}
-_QUIET = threading.Lock()  # silencing is global
 
 
-def site_hands(text: str) -> Iterator[tuple[str, str, str]]:
-    """Give each hand's site, number and text."""
-    starts = list(_HAND_START.finditer(text))
-    for start, end in zip(starts, [*(each.start() for each in starts[1:]), None], strict=False):
-        site = next(site for site in _STARTS if start[site])
-        yield site, start["name"], text[start.start(site) : end]
+def deeds_of(site: Site) -> dict[str, str]:
+    """Give all of a site's patterns for what follows a name."""
+    return {**_DEEDS, **site.deeds}
 
 
-def read_site_hand(site: str, name: str, text: str, source: str) -> PlayedHand:
-    """Read one hand, or say why not."""
-    if len(text) > _LONGEST_HAND:
-        raise CounterplayError(f"It is longer than {_LONGEST_HAND:,} characters.")
-    lines = (line.strip()[:_LONGEST_LINE] for line in text.split("\n"))
-    first, _, body = "\n".join(filter(None, lines)).partition("\n")
-    names = _names_in(body)
-    body = _SPACED_THOUSANDS.sub("", _CURRENCY.sub("", _with_aliases(body, names)))
-    parser = _parser(site)
-    for line in filter(_POSTS.fullmatch, body.split("\n")):
-        if not any(getattr(parser, kind).search(line) for kind in _POSTINGS):
-            posting = re.sub(_ALIAS, "A player", shorten(line, 80))
-            raise CounterplayError(f"PokerKit does not read {posting!r}.")
-
-    history = _parsed(parser, f"{_FIRST_LINES.get(site, '')}{first}\n{body}\n\n\n\n")
-    real_names = [names[ascii_uppercase.index(alias[-1])] for alias in history.players]
-    players = list(map(unescape, real_names)) if site == "IPokerNetwork" else real_names
-    hand = replayed(history, name, source, players)
-    _check_against(body, parser, history, hand)
-    return hand
-
-
-def _names_in(body: str) -> list[str]:
-    by_seat: dict[str, str] = {}
-    for seat in _SEAT.finditer(body):
-        by_seat.setdefault(seat[1] or seat[3], seat[2] or seat[4])  # a summary lists them again
-    names = list(by_seat.values())
-    if not 2 <= len(names) == len(set(names)) <= len(ascii_uppercase):
-        raise CounterplayError("Its seats cannot be read, or two players have one name.")
-    return names
-
-
-def _with_aliases(body: str, names: list[str]) -> str:
-    choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    return re.sub(
-        rf'({_BEFORE_A_NAME})({choices})(?=[ :"])(?!: seat \d)',  # "Button: seat 1"
-        lambda found: f"{found[1]}Player{ascii_uppercase[names.index(found[2])]}",
-        body,
-        flags=re.MULTILINE,
-    )
-
-
-@cache
-def _parser(site: str) -> Any:
-    parser = getattr(import_extra("pokerkit.notation", "hands"), f"{site}Parser")
-    patterns = {
-        name: getattr(parser, name).pattern for name in (*_MOVES, *_POSTINGS, *_OTHER_LINES)
-    }
-    patterns |= {"ANTE_POSTING": _IPOKER_ANTE} if site == "IPokerNetwork" else _FOR_ALL_SITES
-    tied = {}
-    for name, pattern in patterns.items():
-        for old, new in _PATTERN_EDITS.items():
-            pattern = pattern.replace(old, new)
-        tied[name] = re.compile(f"^{pattern}")
-    return type(parser.__name__, (parser,), tied | {"VARIABLES": {}, "PLAYER_VARIABLES": {}})()
-
-
-def _site_amount(text: str) -> Decimal:
-    """Money has at most two decimals, so a point or a comma before three digits marks thousands."""
-    if text == "inf":
-        return Decimal(text)
-    if not (found := _AMOUNT.fullmatch(text)):
-        raise CounterplayError(f"Cannot read the amount {shorten(text, 40)!r}.")
-    return Decimal(f"{re.sub('[.,]', '', found[1])}.{found[2] or 0}")
-
-
-def _parsed(parser: Any, text: str) -> Any:
-    variant = parser.VARIANT.search(text)
-    if variant is None:
-        raise CounterplayError(
-            "It is not no-limit Texas hold'em, or its heading is not in English."
-        )
-    with _QUIET, warnings.catch_warnings(action="ignore"), redirect_stderr(io.StringIO()):
-        try:
-            return next(parser(text, parse_value=_site_amount, error_status=True))
-        except StopIteration:
-            raise CounterplayError("It is cut short.") from None
-        except CounterplayError:
-            raise
-        except Exception as error:  # PokerKit's are of many kinds
-            cause = error.__context__ or error
-            known = "a player has no seat or stack" if isinstance(cause, KeyError) else str(cause)
-            raise CounterplayError(f"PokerKit refuses it: {shorten(known, 120)}") from None
-
-
-def _check_against(body: str, parser: Any, history: Any, hand: PlayedHand) -> None:
-    """PokerKit makes up the checks and folds that a hand lacks, so they are counted."""
-    lines = body.split("\n")
-    written = sum(any(getattr(parser, kind).search(line) for kind in _MOVES) for line in lines)
-    rules = hand.line.rules
-    state = hand.line.state
-    if written < len(hand.line.actions):
-        raise CounterplayError("Some of its moves are missing, or cannot be read.")
-    if rules.blinds[-1] == rules.stacks[-1]:
-        raise CounterplayError("The big blind is all in by posting, so its size is not known.")
-    if (total := _TOTAL_POT.search(body)) and is_over(state):
-        *_, second, most = sorted(state.put_in)
-        pot = (rules.pot + sum(state.put_in) - (most - second)) * hand.line.notation.chip
-        stated = Fraction(_site_amount(total[1]))
-        if stated not in (pot, pot + (most - second) * hand.line.notation.chip):
-            raise CounterplayError(f"Its bets come to {float(pot):g}, and its pot is {total[1]}.")
+def lines_of(site: Site) -> dict[str, str]:
+    """Give all of its patterns for other lines."""
+    return {**_LINES, **site.lines}

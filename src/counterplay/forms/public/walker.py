@@ -155,7 +155,12 @@ class Walker:
         return values
 
     def values_below(
-        self, strategy: PaddedStrategy, board: int, root: int, reach: list[Floats]
+        self,
+        strategy: PaddedStrategy,
+        board: int,
+        root: int,
+        reach: list[Floats],
+        mode: int = FOLLOW,
     ) -> list[Floats]:
         """Compute each player's [deals, hands] values at a tree's deals, given their `reach`."""
         visit, first, schedule = self.layout.below(board, root)
@@ -169,7 +174,7 @@ class Walker:
             inputs[place] = own
         self.run(
             self.surveying(strategy.table, strategy.marks),
-            survey_job(FOLLOW, everyone(len(reach))),
+            survey_job(mode, everyone(len(reach))),
             np.zeros(len(reach)),
             schedule,
         )

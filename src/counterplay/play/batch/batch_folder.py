@@ -24,8 +24,11 @@ from counterplay.formats.archive import (
 from counterplay.formats.sheets import Record, parse_number, read_sheet
 from counterplay.formats.table_writing import write_csv
 from counterplay.formats.text_files import read_text
-from counterplay.poker.table.key_values import plain_data
+from counterplay.poker.table.key_values import catching_remarks, plain_data
+from counterplay.poker.table.line_words import is_card
+from counterplay.poker.table.poker_table import PokerTable
 from counterplay.poker.table.table_keys import with_roles
+from counterplay.runs.kept_flops import flops_in, folder_of_line
 from counterplay.writing import check_writable, replacing
 
 Row = dict[str, Any]
@@ -170,7 +173,9 @@ class SolvedPart(NamedTuple):
 
 
 def solved_part(folder: Path) -> SolvedPart:
-    """List the runs of the latest batch in a folder, as its summary has them."""
+    """List the runs of the latest batch in a folder, or the flops that a table has kept there."""
+    if kept := flops_in(folder):  # they were drawn by their odds
+        return SolvedPart([SolvedItem(run.stem, 1.0, run) for run in kept], len(kept), 1.0)
     items = []
     all_weights = []
     for place, (name, status, *factors) in _summary_rows(folder):
@@ -187,6 +192,20 @@ def solved_part(folder: Path) -> SolvedPart:
     if not (solved := sum(item.weight for item in items)) > 0:
         raise CounterplayError(f"The batch in {folder} has solved nothing yet.")
     return SolvedPart(items, len(all_weights), solved / max(sum(all_weights), solved))
+
+
+def kept_flops_at(run: Path, line: str) -> tuple[Path, str] | None:
+    """Find the flops that a table's run has kept on a line, and give the rest of the line."""
+    spec = ((run.is_file() and manifest_of(run)) or {}).get("game", {}).get("spot")
+    if not isinstance(spec, dict) or "blinds" not in spec or not folder_of_line(run, "").is_dir():
+        return None
+    with catching_remarks():
+        notation = PokerTable(spec).notation
+    words = [*notation.opening, *notation.words(line)]
+    for moves in range(1, len(words) + 1):
+        if flops_in(folder := folder_of_line(run, " ".join(words[:moves]))):
+            return None if any(map(is_card, words)) else (folder, " ".join(words[moves:]))
+    return None
 
 
 def _summary_rows(folder: Path) -> Iterator[Record]:

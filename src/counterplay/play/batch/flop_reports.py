@@ -10,7 +10,13 @@ from counterplay import progress
 from counterplay.errors import CounterplayError, CounterplayWarning, import_extra, unknown
 from counterplay.formats.figures import FIGURES, draw_shares
 from counterplay.formats.table_writing import TABLES, write_rows
-from counterplay.play.batch.batch_folder import SolvedItem, SolvedPart, is_of_a_batch, solved_part
+from counterplay.play.batch.batch_folder import (
+    SolvedItem,
+    SolvedPart,
+    is_of_a_batch,
+    kept_flops_at,
+    solved_part,
+)
 from counterplay.play.batch.flop_figures import BoardFigures, Figures, board_figures
 from counterplay.play.batch.flop_places import CLASSES
 from counterplay.poker.cards.hand_classes import Selection
@@ -111,6 +117,7 @@ def flop_report(
     """Read the runs of a batch together. Each counts by its weight and by how often the line comes.
 
     Args:
+        folder: A batch's; or a table's run, if the line begins with one whose flops it has kept.
         line: The decision, like `"x b50"`. In it, `*` stands for every card.
         by: `texture`, or only `high`, `paired`, `suits` or `connected`; `flop`; `class`; or, with
             a line that leads to the turn, `turn`, `turn_rank` or `turn_kind`.
@@ -123,6 +130,12 @@ def flop_report(
     if by == "class" and hands != "any":
         raise CounterplayError("A report by class is of all hands. Leave out the hands.")
     Selection(hands)
+    if Path(folder).is_file():
+        if (kept := kept_flops_at(Path(folder), line)) is None:
+            raise CounterplayError(
+                f"{folder} has kept no flops on that line. Solve some with batch."
+            )
+        folder, line = kept
     folders = [Path(each) for each in (folder, against) if each is not None]
     line = " ".join(line.split())
     wanted = None if seat is None else str(seat)

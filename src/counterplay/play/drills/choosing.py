@@ -8,16 +8,16 @@ from pathlib import Path as FilePath
 from counterplay.errors import CounterplayError
 from counterplay.formats.loading import GameLike
 from counterplay.model.game import Game
-from counterplay.play.batch.batch_folder import solved_part
+from counterplay.play.batch.batch_folder import kept_flops_at, solved_part
 from counterplay.play.bots.holdem_bot import HoldemBot
 from counterplay.play.drills.drill import NO_SUCH_HISTORY, Drill, Path, Scene
 from counterplay.play.drills.poker_drill import PokerDrill
 from counterplay.play.drills.rules_drill import RulesDrill
 from counterplay.play.grades import Grade
+from counterplay.play.spot_at import result_to_study
 from counterplay.poker.poker_form import poker_form
 from counterplay.runs.browse import poker_solution
 from counterplay.runs.limits import usual_target
-from counterplay.runs.run_file import open_result
 from counterplay.strategies.strategy import Strategy
 
 _RUNS_KEPT = 3
@@ -47,10 +47,12 @@ def drill_on(strategy: Strategy, trained: bool, line: str = "", resolve: bool = 
 def open_drill(
     path: FilePath, game: GameLike = None, line: str = "", resolve: bool = False
 ) -> Drill:
-    """Set up play against a run file, or against the runs of a batch."""
+    """Set up play against a run file, a batch's runs, or the flops that a table has kept."""
+    if not resolve and (kept := kept_flops_at(path, line)):
+        path, line = kept
 
     def on_run(run: FilePath) -> Drill:
-        result = open_result(run, game)
+        result = result_to_study(run, game)
         trained = is_trained(result.game, result.iterations, result.exploitability)
         return drill_on(result.strategy, trained, line, resolve)
 

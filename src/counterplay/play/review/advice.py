@@ -22,16 +22,18 @@ class Advice(NamedTuple):
     strategy: Floats  # [1326, options]
     values: Floats  # [1326, options] NaN for a hand that has none
     errors: Floats  # [1326] how much of a loss may be the solve's own
+    equity: Floats  # [1326]
 
     def range_after(self, weights: Floats, move: str) -> tuple[Floats, bool]:
-        """Give the range that makes a move, and whether that is a supposition.
+        """Give the range that makes a move, and whether that is a supposition."""
+        return range_after(weights, self.strategy[:, self.options.index(move)])
 
-        Where the solution hardly makes it, every hand is taken to make it now and then.
-        """
-        shares = self.strategy[:, self.options.index(move)]
-        frequency = weights @ shares / weights.sum()
-        arrival = Arrival(weights).then(shares + max(RARE - frequency, 0))
-        return arrival.supposed, bool(frequency < RARE)
+
+def range_after(weights: Floats, shares: Floats) -> tuple[Floats, bool]:
+    """Where the solution hardly makes a move, every hand is supposed to make it now and then."""
+    frequency = weights @ shares / weights.sum()
+    arrival = Arrival(weights).then(shares + max(RARE - frequency, 0))
+    return arrival.supposed, bool(frequency < RARE)
 
 
 def advice_at(
@@ -41,10 +43,12 @@ def advice_at(
     own = position.range()
     strategy = np.zeros((len(HANDS), len(own.actions)))
     values = np.full(strategy.shape, np.nan)
+    equity = np.full(len(HANDS), np.nan)
     strategy[own.hands] = own.strategy
     values[own.hands] = (own.values - own.given_up) / big_blind
+    equity[own.hands] = own.equity
     errors = np.maximum(solution.errors(position) / big_blind, least_error)
-    return Advice(list(own.actions), strategy, values, errors)
+    return Advice(list(own.actions), strategy, values, errors, equity)
 
 
 def kept_advice(question: object, solve: Callable[[], list[Advice]]) -> list[Advice]:
@@ -52,5 +56,6 @@ def kept_advice(question: object, solve: Callable[[], list[Advice]]) -> list[Adv
     arrays = kept_answer(
         "reviews", question, lambda: [np.array(part) for each in solve() for part in each]
     )
-    parts = (arrays[at : at + len(Advice._fields)] for at in range(0, len(arrays), 4))
-    return [Advice(a.tolist(), strategy, values, errors) for a, strategy, values, errors in parts]
+    size = len(Advice._fields)
+    parts = (arrays[at : at + size] for at in range(0, len(arrays), size))
+    return [Advice(options.tolist(), *rest) for options, *rest in parts]

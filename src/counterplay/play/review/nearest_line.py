@@ -1,4 +1,4 @@
-"""Follow a real hand through a run before the flop, by the run's nearest actions."""
+"""Follow a real hand through a run before the flop, for as long as the run's actions are near."""
 
 import hashlib
 import math
@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from counterplay.errors import CounterplayError
-from counterplay.jit.kernels import Floats
 from counterplay.play.review.advice import Advice, advice_at, kept_advice
 from counterplay.poker.poker_form import poker_form
+from counterplay.poker.reading.ranges_along import RARE, Play
 from counterplay.poker.table.hand_line import HandLine
 from counterplay.poker.table.hand_state import (
     CALL,
@@ -27,23 +27,51 @@ from counterplay.poker.table.hand_state import (
 from counterplay.runs.browse import poker_solution
 from counterplay.strategies.strategy import Strategy
 
-# Beyond these ratios, the run's values before the flop are those of another decision.
-_FARTHEST_SIZE = 1.6
-_FARTHEST_STACK = 2.0
-_FARTHEST_STACK_WITH_PRIZES = 1.25  # of each seat, since it matters who covers whom
+
+class _Ratios(NamedTuple):
+    """How far a real amount may be from the run's."""
+
+    same: float  # for the run's values to stand for the real ones
+    near: float  # for its ranges to, and its verdict on a clear choice
+
+
+_OF_SIZES = _Ratios(1.15, 1.7)
+_OF_STACKS = _Ratios(1.3, 2.6)
+_OF_DEEP_STACKS = _Ratios(1.3, 6.0)  # up to the second raise, which is far from all in
+_DEEP = 80  # big blinds
+_OF_STACKS_BEHIND = _Ratios(2.5, math.inf)  # of those who have not yet played
+_WITH_PRIZES = _Ratios(1.05, 1.25)  # of every stack, since it matters who covers whom
+_OF_ALL_INS = _Ratios(1.005, 1.005)  # where only one of the two is all in, all that follows differs
 _NOTABLE = 1.005
+_MOST_NAMED = 3
+_ERROR_OF_DEPTH = 0.1  # of the pot, for each doubling of the stack
 _LINES_KEPT = 256
+
+
+class _Gap(NamedTuple):
+    """A real amount, and the run's in its place. Both are in big blinds."""
+
+    what: str
+    real: float
+    in_the_run: float
+    allowed: _Ratios
+
+    @property
+    def ratio(self) -> float:
+        return ratio(self.real, self.in_the_run)
+
+    def __str__(self) -> str:
+        return f"{self.what} {self.real:.3g} bb is read as {self.in_the_run:.3g}"
 
 
 class MatchedMove(NamedTuple):
     """One move of a real hand, and its counterpart in the run."""
 
     before: HandLine
-    after: HandLine
     label: str  # of the run's action
-    pot_gap: float  # in big blinds, between the two pots with the move called
-    differences: tuple[str, ...]  # so far
-    too_far: bool
+    error: float  # in big blinds, that the differences may make to a value
+    differences: str  # the largest so far, in words
+    is_same: bool  # and not only near
 
 
 class PreflopRun:
@@ -57,6 +85,7 @@ class PreflopRun:
                 "A review needs a no-limit run from the first move before the flop. "
                 f"{strategy.game.name} is not one."
             )
+        self.name = strategy.game.name
         self.table = form.table
         self.menus = menus
         self._solution = poker_solution(strategy)
@@ -65,165 +94,130 @@ class PreflopRun:
         digest = hashlib.sha256(np.ascontiguousarray(self._solution.strategy).data)
         self._identity = form.facts.identity, digest.hexdigest()
         self.advice = lru_cache(_LINES_KEPT)(self._advice)
+        self._is_learnt = lru_cache(16 * _LINES_KEPT)(self._comes_often)
 
     def _advice(self, line: str) -> Advice:
         def sample() -> list[Advice]:
-            position = self._solution.position(line)
+            position = self._solution.decision(line)
             advice = advice_at(self._solution, position, self._big_blind)
             return [advice._replace(errors=advice.errors + (position.loss or 0) / self._big_blind)]
 
         return kept_advice([self._identity, line], sample)[0]
 
-    def is_settled(self, line: HandLine) -> bool:
-        """Tell whether play comes to a line often enough for its ranges to mean something."""
-        return self._solution.ranges(line).status == "solved"
+    def policy(self, line: HandLine) -> Play:
+        """Give the strategy at the end of a line of the run."""
+        return self._solution.policy(line)
 
-    def ranges(self, line: HandLine) -> dict[str, Floats]:
-        """Give each seat's range at the end of a line, by its name."""
-        here = self._solution.ranges(line)
-        return dict(zip(self.table.names, here.supposed, strict=True))
+    def _comes_often(self, line: str) -> bool:
+        """Card removal hardly changes this, and takes long."""
+        here = self._solution.ranges(self.table.read(line))
+        return bool(np.prod(here.reach.sum(axis=1) / here.dealt.sum(axis=1)) >= RARE)
 
     def steps(self, real: HandLine) -> Iterator[MatchedMove | None]:
-        """Give a step for each move before the flop; None for a seat that the run lacks."""
+        """Give a step for each move while the run is near; None for a fold that it is far from."""
         extra = len(real.rules.stacks) - len(self._rules.stacks)
-        line = self._start(real.rules, extra)
-        differences, too_far = self._tournament_gaps(real.rules)
+        is_heads_up = len(real.rules.stacks) == 2  # and so the small blind has the button
+        if is_heads_up != (len(self._rules.stacks) == 2) or (self.table.keys.icm and extra):
+            return
+        if real.rules.first_seat != self._rules.first_seat or (real.rules.first_seat and extra):
+            return
+        line = self.table.opening
+        for _ in range(-extra):  # at a shorter table, the run's first seats have folded
+            line = line.then(FOLD)
+        lasting = self._tournament_gaps(real.rules)
+
         for state, action in zip(real.states, real.actions, strict=False):
-            if state.street != PREFLOP:
-                return
-            if state.player < extra:
-                if action != FOLD:
-                    raise CounterplayError(f"A seat that the run lacks plays. {_seats_of(real)}")
+            if state.player < extra and action == FOLD:
                 yield None
                 continue
             there = line.state
-            if (there.player, there.street) != (state.player - extra, PREFLOP):
-                raise CounterplayError(f"The run's betting is over after {line.text}.")
-
-            label, total = self._nearest(line, real.rules, state, action)
-            sizes = _in_big_blinds(real.rules, action), _in_big_blinds(self._rules, total)
-            if action > CALL and _ratio(*sizes) > _NOTABLE:
-                differences.append("a raise to {:.3g} bb is read as {:.3g}".format(*sizes))
-                too_far |= _ratio(*sizes) > _FARTHEST_SIZE
-            if action > CALL and _is_all_in(real.rules, state, action) != label.startswith("a"):
-                too_far |= _ratio(*sizes) > _NOTABLE  # all that may follow differs
-            stacks = _depth(real.rules, state), _depth(self._rules, there)
-            of_stack = []
-            if _ratio(*stacks) > _NOTABLE:
-                of_stack = [_stack_gap(self.table.names[there.player], *stacks)]
-            noted = [*differences, *of_stack]
-            noted = noted or self._shorter_or_deeper(real.rules, state, extra)
-            is_far = too_far or _ratio(*stacks) > _FARTHEST_STACK
-            if action != FOLD:  # the seat's range, and all play against it, hang on its stack
-                differences = list(dict.fromkeys([*differences, *of_stack]))
-                too_far = is_far
+            turns = (state.player - extra, state.street), (there.player, there.street)
+            if set(turns) != {(there.player, PREFLOP)} or faces_bet(state) != faces_bet(there):
+                return
+            nearest = self._nearest(line, real.rules, state, action)
+            if nearest is None or not self._is_learnt(line.text):
+                return
+            label, total = nearest
+            own = list(self._gaps_of_move(real.rules, state, action, there, total))
             pots = _pot(real.rules, state, action), _pot(self._rules, there, total)
-            if _ratio(*pots) > _NOTABLE:
-                noted.append("a called pot of {:.3g} bb is read as {:.3g}".format(*pots))
-            later = line.then(total)
-            yield MatchedMove(
-                before=line,
-                after=later,
-                label=label,
-                pot_gap=abs(pots[0] - pots[1]),
-                differences=tuple(dict.fromkeys(noted)),
-                too_far=is_far,
-            )
-            line = later
+            gaps = [*lasting, *own, *self._gaps_behind(real.rules, state, extra)]
+            gaps.append(_Gap("a called pot of", *pots, _OF_SIZES))
+            if any(gap.ratio > gap.allowed.near for gap in gaps):
+                if action != FOLD:
+                    return
+                yield None  # the next seat's may be near all the same
+            else:
+                depth = math.log2(own[-1].ratio)
+                error = abs(pots[0] - pots[1]) + _ERROR_OF_DEPTH * depth * pots[0]
+                is_same = all(gap.ratio <= gap.allowed.same for gap in gaps)
+                yield MatchedMove(line, label, error, _in_words(gaps), is_same)
+            if action != FOLD:  # the seat's range, and all play against it, hang on these
+                lasting += own
+            line = line.then(total)
 
-    def _shorter_or_deeper(self, real: BettingRules, state: HandState, extra: int) -> list[str]:
-        """Name the seats that are still in, and can play for another amount than in the run."""
-        gaps = []
+    def _gaps_of_move(
+        self, rules: BettingRules, state: HandState, action: int, there: HandState, total: int
+    ) -> Iterator[_Gap]:
+        depths = all_in_total(rules, state), all_in_total(self._rules, there)
+        if action > CALL:
+            alike = (action >= depths[0]) == (total >= depths[1])
+            sizes = action / rules.big_blind, total / self._rules.big_blind
+            yield _Gap("a raise to", *sizes, _OF_SIZES if alike else _OF_ALL_INS)
+        stacks = depths[0] / rules.big_blind, depths[1] / self._rules.big_blind
+        is_deep = min(stacks) >= _DEEP and state.raises < 2
+        yield self._stack_gap(there.player, *stacks, _OF_DEEP_STACKS if is_deep else _OF_STACKS)
+
+    def _gaps_behind(self, real: BettingRules, state: HandState, extra: int) -> Iterator[_Gap]:
+        """Compare what each seat that has not moved can play for against the seat to act."""
         for seat in seats_in_hand(state):
-            if seat >= extra:
+            if seat >= extra and seat != state.player and not state.acted >> seat & 1:
                 own = _between(real, seat, state.player)
                 there = _between(self._rules, seat - extra, state.player - extra)
-                if seat != state.player and _ratio(own, there) > _NOTABLE:
-                    gaps.append(_stack_gap(self.table.names[seat - extra], own, there))
-        return gaps
+                yield self._stack_gap(seat - extra, own, there, _OF_STACKS_BEHIND)
 
-    def _tournament_gaps(self, real: BettingRules) -> tuple[list[str], bool]:
-        """With prizes every stack counts, also of seats that fold. Say if they are too far off."""
+    def _tournament_gaps(self, real: BettingRules) -> list[_Gap]:
+        """With prizes every stack counts, also of seats that fold."""
         if not self.table.keys.icm:
-            return [], False
-        names = self.table.names
-        if len(real.stacks) != len(names):
-            return [f"with prizes, a table of {len(real.stacks)} is not one of {len(names)}"], True
-        gaps = []
-        farthest = 1.0
-        for name, own, there in zip(names, real.stacks, self._rules.stacks, strict=True):
-            stacks = _in_big_blinds(real, own), _in_big_blinds(self._rules, there)
-            farthest = max(farthest, _ratio(*stacks))
-            if _ratio(*stacks) > _NOTABLE:
-                gaps.append("the {:.3g} bb of {seat} are read as {:.3g}".format(*stacks, seat=name))
-        return gaps, farthest > _FARTHEST_STACK_WITH_PRIZES
+            return []
+        stacks = enumerate(zip(real.stacks, self._rules.stacks, strict=True))
+        return [
+            self._stack_gap(seat, own / real.big_blind, there / self._rules.big_blind, _WITH_PRIZES)
+            for seat, (own, there) in stacks
+        ]
 
-    def _start(self, real: BettingRules, extra: int) -> HandLine:
-        """At a shorter table, the run's first seats have folded."""
-        if (len(real.stacks) == 2) != (len(self._rules.stacks) == 2):
-            raise CounterplayError(
-                "Heads-up the small blind has the button, so such a hand needs a run of two seats, "
-                "and any other hand a run of more."
-            )
-        if real.first_seat != self._rules.first_seat or (real.first_seat and extra):
-            raise CounterplayError("The hand and the run differ by a straddle.")
-        line = self.table.opening
-        for _ in range(-extra):
-            line = line.then(FOLD)
-        return line
+    def _stack_gap(self, seat: int, real: float, in_the_run: float, allowed: _Ratios) -> _Gap:
+        return _Gap(f"for {self.table.names[seat]}, a stack of", real, in_the_run, allowed)
 
     def _nearest(
         self, line: HandLine, rules: BettingRules, state: HandState, action: int
-    ) -> tuple[str, int]:
+    ) -> tuple[str, int] | None:
         """Find the run's action of the same kind, and of the nearest size."""
-        there = line.state
-        totals = self.table.options(line)
-        if action == FOLD and not faces_bet(there):  # a needless fold is graded beside the check
+        options = self.table.options(line).items()
+        if action == FOLD and not faces_bet(state):  # a needless fold is graded beside the check
             action = CALL
-        size = _in_big_blinds(rules, action)
-        alike = [label for label, total in totals.items() if np.sign(total) == np.sign(action)]
-        # A real all-in for less than the run's stack is no all-in there, and the reverse.
-        if not alike and action >= CALL and self.table.menus.pushes_or_folds and there.raises:
-            alike = [label for label, total in totals.items() if total >= CALL]
-        if not alike:
-            kind = "raise" if action > CALL else "call" if there.raises else "limp"
-            seat = self.table.names[there.player]
-            raise CounterplayError(
-                f"The run has no {kind} by {seat} after {line.text or 'no move'}."
-            )
-        if action > CALL and totals[alike[0]] > CALL:
-            alike.sort(key=lambda label: _ratio(size, _in_big_blinds(self._rules, totals[label])))
-        return alike[0], totals[alike[0]]
+        size = action / rules.big_blind
+        return min(
+            (option for option in options if np.sign(option[1]) == np.sign(action)),
+            key=lambda option: ratio(size, option[1] / self._rules.big_blind),
+            default=None,
+        )
 
 
-def _seats_of(real: HandLine) -> str:
-    return f"It needs a run of {len(real.rules.stacks)} seats."
-
-
-def _in_big_blinds(rules: BettingRules, chips: float) -> float:
-    return chips / rules.big_blind
-
-
-def _depth(rules: BettingRules, state: HandState) -> float:
-    return _in_big_blinds(rules, all_in_total(rules, state))
+def _in_words(gaps: list[_Gap]) -> str:
+    largest = sorted(gaps, key=lambda gap: -math.log(gap.ratio) / math.log(gap.allowed.same))
+    notable = dict.fromkeys(str(gap) for gap in largest if gap.ratio > _NOTABLE)
+    return "; ".join(list(notable)[:_MOST_NAMED]) or "it matches"
 
 
 def _between(rules: BettingRules, seat: int, other: int) -> float:
     """Give the most that two seats can play for."""
-    return _in_big_blinds(rules, min(rules.stacks[seat], rules.stacks[other]))
-
-
-def _stack_gap(seat: str, real: float, in_the_run: float) -> str:
-    return f"for {seat}, a stack of {real:.3g} bb is read as {in_the_run:.3g}"
-
-
-def _is_all_in(rules: BettingRules, state: HandState, action: int) -> bool:
-    return action >= all_in_total(rules, state)
+    return min(rules.stacks[seat], rules.stacks[other]) / rules.big_blind
 
 
 def _pot(rules: BettingRules, state: HandState, action: int) -> float:
-    return _in_big_blinds(rules, called_pot(rules, state) + 2 * max(action - state.faced, 0))
+    return (called_pot(rules, state) + 2 * max(action - state.faced, 0)) / rules.big_blind
 
 
-def _ratio(first: float, second: float) -> float:
-    return math.exp(abs(math.log(first / second))) if min(first, second) > 0 else math.inf
+def ratio(first: float, second: float) -> float:
+    """Give the larger of two amounts over the smaller."""
+    return max(first, second) / min(first, second) if min(first, second) > 0 else math.inf

@@ -1,215 +1,209 @@
-"""Grade the hero's decisions in one hand, street by street."""
+"""Walk through one hand, and find the advice at each of the hero's decisions.
 
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from typing import Any
+    the nearest run ... | a solve of the real table ... | a solve of the flop ... | of the turn ...
+
+Ranges go along. A new solve begins at each street, and where the last has not learnt the line.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from counterplay.cluster.pool import Host
-from counterplay.errors import CounterplayError
-from counterplay.formats.hands.played_hand import PlayedHand, Skipped
+from counterplay.formats.hands.played_hand import PlayedHand
 from counterplay.jit.kernels import Floats
-from counterplay.model.position import known
-from counterplay.play.grades import grade
-from counterplay.play.review.advice import RARE, Advice
+from counterplay.play.review.advice import Advice, range_after
+from counterplay.play.review.findings import Doubt, Finding, in_big_blinds
 from counterplay.play.review.nearest_line import MatchedMove, PreflopRun
-from counterplay.play.review.street_solves import StreetQuestion, advice_on_street
-from counterplay.poker.cards.notation import HAND_NAMES, name_cards
-from counterplay.poker.table.hand_line import HandLine, PokerNotation
-from counterplay.poker.table.hand_state import BOARD_SIZES, FLOP, FOLD, PREFLOP, RIVER
-from counterplay.poker.table.key_types import STREETS
-from counterplay.poker.table.later_table import TableNow, street_keys
-from counterplay.poker.table.line_in_words import line_in_words
+from counterplay.play.review.real_table import RealTable
+from counterplay.play.review.street_solves import STRAY, Question, advice_from
+from counterplay.poker.table.hand_state import CALL, FOLD, PREFLOP, faces_bet, seats_in_hand
 
-Decision = dict[str, Any]
-STREET_NAMES = ("preflop", *STREETS)
-_USUAL_MENUS = {  # for a run that has no later betting
-    "flop": {"bet": "33% 75%", "raise": "3x", "cap": 2},
-    "turn": {"bet": "66%", "raise": "a"},
-    "river": {"bet": "66%", "raise": "a"},
-}
-_ERROR_OF_A_SUPPOSITION = 0.5  # of the pot
+USUAL_LIMPS = (
+    "99-22,TT+:0.2,AQs+:0.2,AQo+:0.2,AJs-A2s,K2s+,Q5s+,J7s+,T7s+,96s+,86s+,75s+,64s+,53s+,43s,"
+    "AJo-A2o,K7o+,Q8o+,J8o+,T8o+,97o+,87o,76o"
+)
+_OF_A_LIMP = 0.15  # of the pot: what a supposed range adds to the error
+_OF_A_RARE_MOVE = 0.5
+_CLEARLY = 0.05  # of the pot: a lead that a somewhat different table would leave in place
+_ALWAYS = 0.95
+_TRACE = 1e-4  # the weight of a hand that learns what to do, and changes nothing else
+_MOST_SEATS_SOLVED = 3  # with more in the hand, a near run is truer than a solve of seconds
 _IN_PRIZES = "The loss is in prize equity, at what a big blind is worth in the first pot."
-_STRAY = "The solution hardly gets here with this hand, so the opponent does not expect it."
-_SUPPOSED = "The solution hardly plays as the opponent did, so their range is a supposition."
+_IN_CHIPS = "It is graded in chips. Prizes and bounties need a run that has them."
+_STRAY = "The solution gets here with this hand less often, so it is put into the range."
+
+
+class Choices(NamedTuple):
+    """What the user has chosen for all hands."""
+
+    quick: bool
+    limps: Floats  # [1326]
+    limps_text: str
 
 
 class HandReviewer:
-    """Walks through one hand, and carries the ranges from street to street."""
+    """Holds every seat's range, so it should live no longer than its hand's turn."""
 
-    def __init__(self, hand: PlayedHand, hero: int, run: PreflopRun, quick: bool) -> None:
-        self._hand = hand
-        self._line = hand.line
-        self._hero = hero
+    def __init__(self, hand: PlayedHand, hero: int, run: PreflopRun, choices: Choices) -> None:
         self._run = run
-        self._quick = quick
-        self._in_chips = PokerNotation(hand.line.rules)
+        self._choices = choices
+        self._cards = hand.holes[hero]
+        self._real = real = RealTable(hand, hero, run.table, run.menus)
+        self._line = real.line
+        self._hero = real.names[real.hero]
         # What comes after the hero's last move needs no solve.
-        self._moves = range(max(hand.moves_of(hero), default=-1) + 1)
-        self._street = PREFLOP
-        self._ranges: dict[str, Floats] = {}
-        self._nearness = ""
-        self._supposed = False
-        self._too_far = False
-
-    def review(self, host: Host) -> list[Decision | Skipped]:
-        """Give a row for each decision, or the reason why it has none."""
-        found: list[Decision | Skipped] = []
-        try:
-            found.extend(self._before_the_flop())
-            for street in range(FLOP, RIVER + 1):
-                if moves := [n for n in self._moves if self._line.states[n].street == street]:
-                    self._street = street
-                    found.extend(self._after_the_flop(moves, host))
-        except CounterplayError as error:
-            found.append(self._skipped(f"From the {STREET_NAMES[self._street]} on: {error}"))
-        return found
-
-    def _skipped(self, reason: str) -> Skipped:
-        return Skipped(self._hand.name, reason, self._hand.source)
-
-    def _before_the_flop(self) -> Iterator[Decision | Skipped]:
-        last = None
-        for move, step in zip(self._moves, self._run.steps(self._line), strict=False):
-            last = step or last
-            if self._line.states[move].player != self._hero:
-                continue
-            if step is None:
-                yield self._skipped(f"Preflop: the run has no seat {self._position}.")
-                continue
-            self._locate(step, step.before.text)
-            if step.too_far:
-                yield self._skipped(f"Preflop: the run is too far from it. {self._nearness}")
-                continue
-            self._supposed = not self._run.is_settled(step.before)
-            advice = self._run.advice(step.before.text)
-            labels = _in_big_blinds(advice.options, self._run_big_blind)
-            taken = advice.options.index(step.label)
-            yield self._graded(
-                move, advice._replace(errors=advice.errors + step.pot_gap), labels, taken
-            )
-        if last is not None:
-            self._locate(last, last.after.text)
-            self._supposed = not self._run.is_settled(last.after)
-            self._too_far = last.too_far
-            self._ranges = self._run.ranges(last.after)
-
-    @property
-    def _position(self) -> str:
-        return self._hand.positions[self._hero]
-
-    @property
-    def _run_big_blind(self) -> Fraction:
-        return self._run.table.rules.big_blind * self._run.table.chip
-
-    def _locate(self, step: MatchedMove, line: str) -> None:
-        gaps = "; ".join(step.differences) or "it matches"
-        words = _in_big_blinds(line.split(), self._run_big_blind)
-        place = f"line {' '.join(words)}" if line else "start"
-        self._nearness = f"Ranges are from the run's {place}: {gaps}."
-        if step.too_far:
-            self._nearness = f"At the run's {place}, {gaps.replace(' read as', ' set against')}."
-        elif self._run.table.keys.icm:
-            self._nearness += f" {_IN_PRIZES}"
-
-    def _after_the_flop(self, moves: list[int], host: Host) -> Iterator[Decision | Skipped]:
-        if self._too_far:
-            raise CounterplayError(f"the run is too far from it. {self._nearness}")
-        line = self._line
-        big_blind = line.rules.big_blind
-        scale = big_blind / self._run_big_blind
-        now = TableNow(line.up_to(moves[0]), self._hand.positions, Fraction(1), scale)
-        if len(now.seats) > 2:
-            raise CounterplayError(f"{len(now.seats)} players see it, and a review solves for two.")
-        table = self._run.table
-        usual = {} if table.menus.bets_after(*table.start) else _USUAL_MENUS
-        keys = street_keys(table, now, self._run.menus or usual)
-        keys["board"] = name_cards(now.line.cards)
-        question = StreetQuestion(
-            keys=keys,
-            ranges={name: self._ranges[name] for name in now.left},
-            moves=[self._in_chips.label(line.states[move], line.actions[move]) for move in moves],
-            hero=self._position,
-            hand=self._hand.holes[self._hero],
-            quick=self._quick and self._street == FLOP,
-        )
-
-        found = advice_on_street(question, big_blind, host)
-        for move, word, advice in zip(moves, question.moves, found, strict=True):
-            seat = line.states[move].player
-            if seat == self._hero:
-                taken = advice.options.index(word) if word in advice.options else 0
-                yield self._graded(move, advice, _in_big_blinds(advice.options, big_blind), taken)
-            if word in advice.options:
-                name = self._hand.positions[seat]
-                self._ranges[name], rare = advice.range_after(self._ranges[name], word)
-                self._supposed |= rare and seat != self._hero
-
-    def _is_stray(self, hand: int) -> bool:
-        """Tell whether the hero's range hardly has a hand, so that nobody has learnt to face it."""
-        own = self._ranges[self._position]
-        return bool(own[hand] < RARE * own.max())
-
-    def _graded(
-        self, move: int, advice: Advice, labels: list[str], taken: int
-    ) -> Decision | Skipped:
-        line = self._line
-        state = line.states[move]
-        hand = self._hand.holes[self._hero]
-        words = words_of(line, move + 1)
-        action = words.pop()
-        strategy = dict(zip(labels, advice.strategy[hand].tolist(), strict=True))
-        values = dict(zip(labels, map(known, advice.values[hand].tolist()), strict=True))
-        graded_as = labels[taken]
-        if line.actions[move] == FOLD and "f" not in values:
-            graded_as = "f"
-            values["f"] = 0.0
-        pot = (line.rules.pot + sum(state.put_in)) / line.rules.big_blind
-        is_stray = state.street != PREFLOP and self._is_stray(hand)
-        doubts = [_SUPPOSED] if self._supposed else []
-        if is_stray:
-            doubts.append(_STRAY)
-        error = advice.errors.item(hand) + _ERROR_OF_A_SUPPOSITION * pot * bool(doubts)
-        graded = grade(graded_as, strategy, values, error=error)
-        if graded.loss is None:
-            return self._skipped(
-                f"After {' '.join(words) or 'no move'}: the run has no value for it."
-            )
-        losses = graded.losses()
-        return {
-            "hand": self._hand.name,
-            "position": self._position,
-            "cards": HAND_NAMES[hand],
-            "street": STREET_NAMES[state.street],
-            "line": " ".join(words),
-            "story": line_in_words(
-                line.up_to(move), self._hand.positions, Fraction(1, line.rules.big_blind)
-            ),
-            "action": action,
-            "loss": graded.loss,
-            "error": graded.error,
-            "mistake": graded.mistake,
-            "best": graded.best,
-            "pot": pot,
-            "strategy": strategy,
-            "losses": losses,
-            "note": " ".join([self._nearness, *doubts]).strip(),
-            "move": move,
-            "source": self._hand.source,
+        self._end = real.moves.index(hand.moves_of(hero)[-1]) + 1
+        self._done = 0
+        in_the_run = dict(zip(run.table.names, run.table.ranges, strict=True))
+        self._ranges = {
+            name: in_the_run.get(name, own) if own.all() else own
+            for name, own in zip(real.names, real.table.ranges, strict=True)
         }
+        self._doubts: dict[str, Doubt] = {}  # by seat, about its range
+        self._source = ""  # of the ranges, in words
+        self._remarks = list(hand.remarks)
+        for seat in hand.unknown_stacks:
+            name = hand.positions[seat].upper()
+            self._remarks.append(f"The stack of {name} is not stated, and is taken as the largest.")
+        if run.table.keys.icm or hand.is_tournament:
+            self._remarks.append(_IN_PRIZES if run.table.keys.icm else _IN_CHIPS)
 
+    def findings(self, host: Host) -> Iterator[Finding]:
+        """Give one for each of the hero's decisions, in order."""
+        yield from self._by_the_run()
+        while self._done < self._end:
+            if self._is_a_limp(self._done):
+                self._suppose_a_limp()
+            elif self._line.actions[self._done] == FOLD and self._seat(self._done) != self._hero:
+                self._done += 1
+            else:
+                yield from self._by_a_solve(host)
 
-def words_of(line: HandLine, moves: int) -> list[str]:
-    """Print the first moves of a hand in big blinds, with the cards that came between them."""
-    shown = HandLine(
-        PokerNotation(line.rules), line.cards[: BOARD_SIZES[line.states[max(moves - 1, 0)].street]]
-    )
-    for action in line.actions[:moves]:
-        shown.take(action)
-    return _in_big_blinds(list(shown.words()), line.rules.big_blind)
+    def _seat(self, move: int) -> str:
+        return self._real.names[self._line.states[move].player]
 
+    def _word(self, move: int) -> str:
+        return self._line.notation.label(self._line.states[move], self._line.actions[move])
 
-def _in_big_blinds(words: Sequence[str], big_blind: Fraction | int) -> list[str]:
-    return [
-        f"{word[0]}{round(float(word[1:]) / float(big_blind), 2):g}" if word[0] in "bra" else word
-        for word in words
-    ]
+    def _by_the_run(self) -> Iterator[Finding]:
+        for move, step in zip(range(self._end), self._run.steps(self._line), strict=False):
+            is_own = self._seat(move) == self._hero
+            if is_own:
+                if step is None or (finding := self._in_the_run(step)) is None:
+                    return
+                yield finding
+            if step is None or self._line.actions[move] == FOLD:
+                self._done += 1
+                continue
+            shares = self._run.policy(step.before)[step.label]
+            if range_after(self._ranges[self._seat(move)], shares)[1] and not is_own:
+                return  # a solve with only this size may know better
+            self._source = f"Ranges come from {self._place(step)}"
+            self._narrow(shares)
+
+    def _place(self, step: MatchedMove) -> str:
+        return f"{self._run.name}: {step.differences}."
+
+    def _in_the_run(self, step: MatchedMove) -> Finding | None:
+        """Grade by the run, unless a solve of the real table would know better."""
+        advice = self._run.advice(step.before.text)
+        labels = in_big_blinds(advice.options, self._run.table.big_blind or 1)
+        advice = advice._replace(errors=advice.errors + step.error, options=labels)
+        taken = labels[self._run.advice(step.before.text).options.index(step.label)]
+        finding = self._finding(advice, taken, f"Graded by {self._place(step)}")
+        graded = finding.grade
+        if graded.loss is None:
+            return None
+        others = [loss or 0 for label, loss in graded.losses().items() if label != graded.action]
+        lead = min(others, default=0)
+        is_clear = graded.strategy.get(graded.action, 0) > _ALWAYS and lead > _CLEARLY * finding.pot
+        is_crowded = len(seats_in_hand(self._line.states[self._done])) > _MOST_SEATS_SOLVED
+        return finding if step.is_same or is_clear or is_crowded else None
+
+    def _is_a_limp(self, move: int) -> bool:
+        """Tell whether an opponent limps, which solutions hardly do. The small blind's may."""
+        state = self._line.states[move]
+        calls = self._line.actions[move] == CALL and faces_bet(state)
+        is_first_round = state.street == PREFLOP and not state.raises
+        return calls and is_first_round and self._seat(move) not in (self._hero, "sb", "bb")
+
+    def _suppose_a_limp(self) -> None:
+        seat = self._seat(self._done)
+        self._narrow(self._choices.limps)
+        words = f"A limper's range is supposed to be {self._choices.limps_text}."
+        self._doubts[seat] = Doubt(words, _OF_A_LIMP)
+
+    def _narrow(self, shares: Floats) -> None:
+        """Make the next move, which each hand makes with these probabilities."""
+        seat = self._seat(self._done)
+        self._ranges[seat], is_rare = range_after(self._ranges[seat], shares)
+        if is_rare and seat != self._hero:
+            words = (
+                f"The solution hardly plays as {seat.upper()} did, so that range is a supposition."
+            )
+            self._doubts[seat] = Doubt(words, _OF_A_RARE_MOVE)
+        self._done += 1
+
+    def _question(self) -> Question:
+        """Ask about the moves from here to the end of the street, or to the next limp."""
+        keys, first = self._real.street_at(self._done)
+        states = self._line.states
+        moves = []
+        for move in range(self._done, self._end):
+            if states[move].street != states[first].street or self._is_a_limp(move):
+                break
+            moves.append((self._seat(move), self._word(move)))
+        seats = keys["ranges"] if "board" in keys else self._real.names
+        ranges = {seat: self._ranges[seat] for seat in seats}
+        start = list(map(self._word, range(first, self._done)))
+        return Question(keys, ranges, start, moves, self._hero, self._cards, self._choices.quick)
+
+    def _by_a_solve(self, host: Host) -> Iterator[Finding]:
+        for advice in advice_from(self._question(), self._real.big_blind, host):
+            if self._seat(self._done) == self._hero:
+                yield self._in_a_solve(advice, host)
+            if (word := self._word(self._done)) == "f":
+                self._done += 1
+            else:
+                self._narrow(advice.strategy[:, advice.options.index(word)])
+
+    def _in_a_solve(self, advice: Advice, host: Host) -> Finding:
+        """Before a hand is charged with a mistake, see what its weight does to the loss."""
+        big_blind = self._real.big_blind
+        (taken,) = in_big_blinds([self._word(self._done)], big_blind)
+        note = f"Solved with the real stacks and bets. {self._source}".strip()
+
+        def finding_by(advice: Advice) -> Finding:
+            labels = in_big_blinds(advice.options, big_blind)
+            return self._finding(advice._replace(options=labels), taken, note)
+
+        finding = finding_by(advice)
+        question = finding.question
+        if not finding.grade.mistake or question.weight > _ALWAYS or not question.board:
+            return finding.with_doubt(Doubt(_STRAY, 0)) if question.weight < STRAY else finding
+        expected = finding_by(advice_from(question._replace(least_weight=1), big_blind, host)[0])
+        as_it_is = finding
+        if question.weight < STRAY:
+            as_it_is = finding_by(
+                advice_from(question._replace(joins_with=_TRACE), big_blind, host)[0]
+            )
+        difference = abs((expected.grade.loss or 0) - (as_it_is.grade.loss or 0))
+        return expected.with_doubt(Doubt(_STRAY, difference / finding.pot))
+
+    def _finding(self, advice: Advice, taken: str, note: str) -> Finding:
+        state = self._line.states[self._done]
+        in_hand = [
+            name for seat, name in enumerate(self._real.names) if not state.folded >> seat & 1
+        ]
+        move = self._real.moves[self._done]
+        assert move is not None
+        return Finding(
+            move=move,
+            advice=advice,
+            hand=self._cards,
+            taken="f" if self._line.actions[self._done] == FOLD else taken,
+            pot=self._real.table.pot(state) / self._real.big_blind,
+            doubts=tuple(dict.fromkeys(self._doubts[s] for s in in_hand if s in self._doubts)),
+            notes=(note, *self._remarks),
+            question=self._question(),
+        )

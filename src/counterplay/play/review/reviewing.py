@@ -1,30 +1,40 @@
 """`review`: hand histories in, and the cost of each of the hero's decisions out."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from counterplay import progress
-from counterplay.cluster.pool import Host, Pool
+from counterplay.cluster.pool import Host, Pool, local_host
 from counterplay.errors import CounterplayError, import_extra, unknown
-from counterplay.formats.hands.histories import history_files, read_histories
-from counterplay.formats.hands.played_hand import PlayedHand, Skipped
-from counterplay.formats.spot_file import read_menus
+from counterplay.formats.hands.histories import (
+    REPEATED,
+    history_files,
+    read_histories,
+    without_repeats,
+)
+from counterplay.formats.hands.played_hand import ALL_POSITIONS, PlayedHand, Skipped
+from counterplay.formats.spot_file import read_menus, with_ranges_as_text, write_spot
 from counterplay.formats.table_writing import write_rows
+from counterplay.play.review.findings import STREET_NAMES, Decision, decision_of
 from counterplay.play.review.nearest_line import PreflopRun
-from counterplay.play.review.one_hand import STREET_NAMES, Decision, HandReviewer
-from counterplay.poker.table.hand_state import POSITIONS
+from counterplay.play.review.one_hand import USUAL_LIMPS, Choices, HandReviewer
+from counterplay.play.review.preflop_runs import PreflopRuns
+from counterplay.poker.cards.notation import HAND_NAMES
+from counterplay.poker.cards.ranges import read_range
+from counterplay.poker.spot import Spot, spot_again
+from counterplay.poker.table.key_values import as_text
 from counterplay.runs.browse import Solution, strategy_in
 from counterplay.specs import whole_number
-from counterplay.text import counted
-from counterplay.writing import PathLike
+from counterplay.text import counted, shorten
+from counterplay.writing import PathLike, make_folder
 
 if TYPE_CHECKING:
     import pandas
 
-_GROUPS = {"street": STREET_NAMES, "position": POSITIONS}
+_GROUPS = {"street": STREET_NAMES, "position": ALL_POSITIONS}
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +46,7 @@ class Review:
     hands: int  # those with a decision that is graded
     decisions_seen: int  # the hero's, in the hands that could be read
     unread: int  # the hands and files that could not
+    _calls: list["_Call"] = field(default_factory=list, compare=False)
 
     @property
     def graded(self) -> int:
@@ -89,8 +100,46 @@ class Review:
         ]
         write_rows(Path(path), [*rows, *self.skipped], self.to_dict())
 
+    def spot(self, decision: Decision) -> Spot:
+        """The spot that begins at one of the decisions, with the real stacks, bets and amounts."""
+        call = self._call_of(decision)
+        for finding in HandReviewer(*call).findings(local_host()):
+            if finding.move == decision["move"]:
+                return spot_again(finding.question.spec(), _title(decision))
+        raise CounterplayError("That is no decision of this review.")
+
+    def _call_of(self, decision: Decision) -> "_Call":
+        """Two hands of a file may have one name."""
+        for call in self._calls:
+            hand = call.hand
+            facts = (
+                hand.name,
+                hand.source,
+                hand.positions[call.hero],
+                HAND_NAMES[hand.holes[call.hero]],
+            )
+            if facts == tuple(map(decision.get, ("hand", "source", "position", "cards"))):
+                return call
+        raise CounterplayError("That is no decision of this review.")
+
+    def write_spots(
+        self, folder: PathLike, decisions: Iterable[Decision] | None = None
+    ) -> list[Path]:
+        """Write a spot file for each decision, or for some, numbered in their order."""
+        paths = []
+        make_folder(folder)
+        for number, row in enumerate(self.decisions if decisions is None else decisions, 1):
+            progress.report(f"Writing spot {number:,}")
+            paths.append(Path(folder, f"{number}-{row['cards']}-{row['street']}.toml"))
+            write_spot(paths[-1], with_ranges_as_text(self.spot(row).spec), _title(row))
+        return paths
+
     def __repr__(self) -> str:
         return f"<Review: {self.coverage}, with {self.loss:.3g} bb lost>"
+
+
+def _title(decision: Decision) -> str:
+    return f"hand {decision['hand']}, {decision['cards']} as {decision['position']}"
 
 
 def _listed(by_action: dict[str, float | None]) -> str:
@@ -99,27 +148,48 @@ def _listed(by_action: dict[str, float | None]) -> str:
 
 def review(
     hands: PathLike | Iterable[PathLike],
-    preflop: Solution,
+    preflop: Solution | Sequence[Solution] | None = None,
     *,
     hero: str | None = None,
     threads: int | None = None,
     quick: bool = True,
     menus: PathLike | None = None,
+    limp_range: str | None = None,
 ) -> Review:
     """Grade the hero's decisions in hand histories. Solves are kept, so a rerun is quick.
 
     Args:
-        hands: Files or folders, in PHH or a site's format. This needs the `hands` extra.
-        preflop: A run of a spot before the flop. It gives the ranges and the later menus.
+        hands: Files or folders, in PHH or a site's format.
+        preflop: A run of a spot before the flop, or a list, of which each hand takes the nearest.
+            It gives ranges, rake, prizes and later menus. By default, usual tables are solved.
         hero: A player's name. By default, the one player whose cards were dealt face up.
         threads: How many hands are solved at once; one per core by default.
-        quick: False solves each flop with all its turns and rivers.
+        quick: False solves each flop of two seats, and each turn of three, with all cards.
         menus: A spot file, whose streets and tree keys replace the run's after the flop.
+        limp_range: The hands with which opponents are supposed to limp.
     """
     files = history_files(hands)
     threads = None if threads is None else whole_number("threads", threads, 1, 1024)
-    run = PreflopRun(strategy_in(preflop), None if menus is None else _menus_of(menus))
-    return review_hands(read_histories(files), run, hero, threads, quick)
+    choices = choices_of(quick, limp_range)
+    given = [] if preflop is None else preflop if isinstance(preflop, list | tuple) else [preflop]
+    runs = PreflopRuns(
+        list(map(strategy_in, given)), None if menus is None else _menus_of(menus), threads
+    )
+    return review_hands(read_histories(files), runs, hero, threads, choices)
+
+
+def choices_of(quick: bool = True, limp_range: str | None = None) -> Choices:
+    """Check what the user has chosen."""
+    text = USUAL_LIMPS if limp_range is None else limp_range
+    try:
+        limps = read_range(as_text(text))
+    except CounterplayError as error:
+        raise CounterplayError(f"The range of limps: {error}") from None
+    if not limps.any():
+        raise CounterplayError("The range of limps is empty.")
+    share = f"{limps.mean():.0%} of hands"
+    words = f"a loose {share} (--limp-range)" if limp_range is None else shorten(text, 80)
+    return Choices(quick, limps, words)
 
 
 def _menus_of(path: PathLike) -> dict[str, Any]:
@@ -132,30 +202,43 @@ def _menus_of(path: PathLike) -> dict[str, Any]:
     return {key: value for key, value in menus.items() if key not in ("chip", "min_bet")}
 
 
+class _Call(NamedTuple):
+    """The arguments of a `HandReviewer`."""
+
+    hand: PlayedHand
+    hero: int
+    run: PreflopRun
+    choices: Choices
+
+
 def review_hands(
     read: Iterable[PlayedHand | Skipped],
-    run: PreflopRun,
+    runs: PreflopRuns,
     hero: str | None,
     threads: int | None,
-    quick: bool,
+    choices: Choices,
 ) -> Review:
     """Review hands that have been read."""
-    read = list(read)
-    unread = sum(isinstance(each, Skipped) for each in read)
-    found = list(_without_repeats(read))
+    found = list(without_repeats(read))
     played = [each for each in found if isinstance(each, PlayedHand)]
     skipped = [each for each in found if isinstance(each, Skipped)]
+    unread = sum(each.reason != REPEATED for each in skipped)
     names = Counter(name for hand in played for name in hand.players)
     if played and hero is not None and not any(hero in [*h.players, *h.numbers] for h in played):
         raise CounterplayError(
             unknown("player", hero, (name for name, _ in names.most_common(999)))
         )
-    calls = []
+    heroes = []
     for hand in played:
         try:
-            calls.append((hand, _seat_of(hand, hero, hero in names), run, quick))
+            heroes.append((hand, _seat_of(hand, hero, hero in names)))
         except CounterplayError as error:
             skipped.append(Skipped(hand.name, str(error), hand.source))
+    calls = [
+        _Call(hand, seat, runs.for_hand(hand, seat), choices)
+        for hand, seat in heroes
+        if hand.moves_of(seat)
+    ]
 
     outcomes: dict[int, list[Decision | Skipped]] = {}
 
@@ -174,28 +257,24 @@ def review_hands(
         hands=sum(any(isinstance(row, dict) for row in own) for own in outcomes.values()),
         decisions_seen=sum(len(hand.moves_of(seat)) for hand, seat, *_ in calls),
         unread=unread,
+        _calls=calls,
     )
 
 
 def _review_job(
-    host: Host, hand: PlayedHand, hero: int, run: PreflopRun, quick: bool
+    host: Host, hand: PlayedHand, hero: int, run: PreflopRun, choices: Choices
 ) -> list[Decision | Skipped]:
-    """A reviewer holds every seat's range, so it lives no longer than its hand's turn."""
-    return HandReviewer(hand, hero, run, quick).review(host)
-
-
-def _without_repeats(read: Iterable[PlayedHand | Skipped]) -> Iterable[PlayedHand | Skipped]:
-    """A hand that is in two files would count twice."""
-    seen = set()
-    for hand in read:
-        if isinstance(hand, PlayedHand):
-            key = hand.name, *hand.players, hand.line.text, *hand.holes.items()
-            yield (
-                Skipped(hand.name, "It has been read before.", hand.source) if key in seen else hand
-            )
-            seen.add(key)
-        else:
-            yield hand
+    """Give a row for each decision, or the reason why the rest have none."""
+    rows: list[Decision | Skipped] = []
+    try:
+        for finding in HandReviewer(hand, hero, run, choices).findings(host):
+            if finding.grade.loss is None:
+                raise CounterplayError("the others' ranges leave the hero's hand no value.")
+            rows.append(decision_of(hand, finding))
+    except CounterplayError as error:
+        street = STREET_NAMES[hand.line.states[hand.moves_of(hero)[len(rows)]].street]
+        rows.append(Skipped(hand.name, f"From the {street} on: {error}", hand.source))
+    return rows
 
 
 def _seat_of(hand: PlayedHand, hero: str | None, by_name: bool) -> int:

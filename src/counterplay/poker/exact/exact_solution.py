@@ -10,6 +10,7 @@ likely it is to be there. Dividing by that weight gives the expected payoff that
 
 import threading
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache, partial
 from itertools import compress
 from typing import NamedTuple
@@ -87,6 +88,10 @@ class ExactSolution(PokerSolution, PublicReader):
     def position(self, line: str, board: str = "") -> PokerPosition:
         with self._busy:
             return self._place(line, board).position()
+
+    def decision(self, line: str) -> PokerPosition:
+        with self._busy:
+            return self._place(line).decision()
 
     def policy(self, line: HandLine) -> Play:
         with self._busy:
@@ -205,6 +210,19 @@ class _PlaceInSpot:
             unsolved_actions=[] if actor is None else self._actions_without_a_value(),
             ranges=ranges,
         )
+
+    def decision(self) -> PokerPosition:
+        """A hand that never takes an action has not learnt how to go on, so let it go on best."""
+        position = self.position()
+        assert self._actor is not None
+        own = position.ranges[self._actor]
+        in_hand = seats_in_hand(self._line.state)
+        divisor = _opposition(self._street, self._node, self._actor, in_hand).divisor
+        best = self._street.of_actions(self._node, self._street.best_to_the_end)
+        values = best / divisor[:, None] + self._tree.constants[self._actor]
+        ranges = list(position.ranges)
+        ranges[self._actor] = own._replace(values=np.where(np.isnan(own.values), np.nan, values))
+        return replace(position, ranges=tuple(ranges))
 
     def policy(self, best_if_unreached: bool) -> Play:
         """Give each action's probability for the 1,326 hands."""

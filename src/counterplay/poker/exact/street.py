@@ -9,11 +9,14 @@ from counterplay.forms.public.betting_tree import DEALS, NODES
 from counterplay.forms.public.nodes import Choice, Deal
 from counterplay.forms.public.padding import PaddedStrategy
 from counterplay.forms.public.public_tree import PublicTree
+from counterplay.forms.public.tape import FOLLOW, RESPOND
 from counterplay.forms.public.walker import Walker
 from counterplay.jit.kernels import Floats
 from counterplay.poker.exact.boards import CardChance
 from counterplay.poker.exact.kept_streets import KeptStrategy
 from counterplay.poker.reading.ranges_along import Arrival
+
+ByNode = dict[int, tuple[Floats, ...]]  # each player's values
 
 
 class StreetValues:
@@ -64,7 +67,7 @@ class StreetValues:
     def _deals(self) -> list[int]:
         return [node for node in self._nodes if isinstance(self._tree.betting.at(node), Deal)]
 
-    def at_deals(self) -> list[Floats]:
+    def at_deals(self, mode: int = FOLLOW) -> list[Floats]:
         """Give each player's [deals, hands] values where the next card comes."""
         deals = self._deals
         if not deals:
@@ -74,7 +77,7 @@ class StreetValues:
         reach = self._supposed(deals)
         sizes = [own.max(axis=1, keepdims=True) for own in reach]  # a rare line fits float32 too
         scaled = [own / size for own, size in zip(reach, sizes, strict=True)]
-        values = self._walker().values_below(self._strategy, self.board, self._nodes.start, scaled)
+        values = self._walker().values_below(self._strategy, self.board, self.root, scaled, mode)
         if (missed := self._tree.chance.correction(self.board)) is not None:
             stakes = self._tree.betting.stakes[self._tree.betting.shape[deals]]
             values[0] += stakes[:, 0, None] * (scaled[1] @ missed.T)
@@ -85,9 +88,9 @@ class StreetValues:
         return [own * np.prod(np.delete(sizes, p, axis=0), axis=0) for p, own in enumerate(values)]
 
     @cached_property
-    def _leaves(self) -> dict[int, tuple[Floats, ...]]:
+    def _leaves(self) -> ByNode:
         betting = self._tree.betting
-        found = dict[int, tuple[Floats, ...]]()
+        found = ByNode()
         ends = [
             node
             for node in self._nodes
@@ -99,14 +102,20 @@ class StreetValues:
         return found
 
     @cached_property
-    def values(self) -> dict[int, tuple[Floats, ...]]:
+    def values(self) -> ByNode:
         """Each player's values for every hand, by node."""
         return self._upward(lambda node, _values: self.shares[node])
 
     @cached_property
-    def best(self) -> dict[int, tuple[Floats, ...]]:
+    def best(self) -> ByNode:
         """The same, if that player replies best for the rest of the street."""
         return self._upward(self.best_reply)
+
+    @cached_property
+    def best_to_the_end(self) -> ByNode:
+        """And if they do so on later streets too."""
+        at_deals = zip(self._deals, zip(*self.at_deals(RESPOND), strict=True), strict=True)
+        return self._upward(self.best_reply, dict(at_deals))
 
     def _is_fixed(self, node: int) -> np.ndarray:
         """[hands, actions] whether a lock sets the probability."""
@@ -134,13 +143,15 @@ class StreetValues:
         unlearnt = (later >> player & 1 > 0) | (never_taken & (later > 0))
         return self._is_fixed(node) & (self.shares[node] == 0) & unlearnt
 
-    def of_actions(self, node: int, found: dict[int, tuple[Floats, ...]]) -> Floats:
+    def of_actions(self, node: int, found: ByNode) -> Floats:
         """[hands, actions] for the player to act."""
         player = self._tree.betting.at(node).player
         return np.transpose([found[child][player] for child in self.children(node)])
 
-    def _upward(self, play: Callable[[int, Floats], Floats]) -> dict[int, tuple[Floats, ...]]:
-        found = dict(self._leaves)
+    def _upward(
+        self, play: Callable[[int, Floats], Floats], at_deals: ByNode | None = None
+    ) -> ByNode:
+        found = self._leaves | (at_deals or {})
         for node, shares in reversed(self.shares.items()):
             player = self._tree.betting.at(node).player
             values = self.of_actions(node, found)

@@ -34,6 +34,10 @@ class PokerSolution(Reader, ABC):
     def position(self, line: str, board: str = "") -> PokerPosition:
         """Give the table and all ranges after a user's line, with their values."""
 
+    def decision(self, line: str) -> PokerPosition:
+        """Give a position at a decision, to judge a move by. Other seats may lack their values."""
+        return self.position(line)
+
     def outline(self, line: str) -> PokerPosition:
         """Give a position at once. It lacks its values, if those would have to be sampled."""
         return self.position(line)

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -49,11 +49,18 @@ from counterplay.poker.table.hand_state import seats_in_hand
 if TYPE_CHECKING:
     from counterplay.poker.sampled.sampled_form import SampledForm
 
-# The work for one seat's values, in nodes times lanes.
-_FOR_THE_ACTOR = 8e8
-_FOR_ANOTHER = 1e8
+
+class _Work(NamedTuple):
+    """How much to sample. Without any, a figure is unknown."""
+
+    actor: float  # nodes times lanes, for the values of the seat to act
+    another: float  # and for those of each other seat
+    equity_deals: int
+
+
+_FOR_A_POSITION = _Work(8e8, 1e8, 16_384)
+_FOR_A_DECISION = _Work(4e8, 0, 2048)
 _BATCH_LIMITS = 128, 16_384  # deals
-_EQUITY_DEALS = 16_384
 _NEVER = 1e-12  # what regret matching leaves of an action that it has dropped is far less
 _WIDE = 300  # hands in a range
 
@@ -125,16 +132,22 @@ class SampledSolution(PokerSolution):
     def position(self, line: str, board: str = "") -> PokerPosition:
         hand = self.read(line, board)
         with self._busy:
-            return _SampledPlace(self, hand, sampled=True).position()
+            return _SampledPlace(self, hand, _FOR_A_POSITION).position()
+
+    def decision(self, line: str) -> PokerPosition:
+        hand = self.read(line)
+        with self._busy:
+            return _SampledPlace(self, hand, _FOR_A_DECISION).position()
 
     def outline(self, line: str) -> PokerPosition:
-        return _SampledPlace(self, self.read(line), sampled=False).position()
+        return _SampledPlace(self, self.read(line), _Work(0, 0, 0)).position()
 
 
 class _SampledPlace:
-    """Works out one position. Unless it is `sampled`, every value and equity is unknown."""
+    """Works out one position."""
 
-    def __init__(self, solution: SampledSolution, line: HandLine, sampled: bool) -> None:
+    def __init__(self, solution: SampledSolution, line: HandLine, work: _Work) -> None:
+        self._work = work
         self._solution = solution
         self._table = solution.table
         self._game = solution.form.game
@@ -142,7 +155,7 @@ class _SampledPlace:
         self._state = line.state
         self._here = solution.ranges(line)
         node = solution.node_at(line)
-        self._node = node if sampled else None  # from which values are sampled
+        self._node = node if work.actor else None  # from which values are sampled
         self._in_hand = seats_in_hand(line.state)
         self._waits = line.waiting and self._game.bets_later
         self._policy = solution.policy(line)
@@ -163,7 +176,9 @@ class _SampledPlace:
     def _equities(self) -> dict[int, LaneEquities]:
         if self._node is None:
             return {}
-        return lane_equities(self._cards, self._here.supposed, self._in_hand, _EQUITY_DEALS)
+        return lane_equities(
+            self._cards, self._here.supposed, self._in_hand, self._work.equity_deals
+        )
 
     def position(self) -> PokerPosition:
         """Put all the figures together."""
@@ -212,13 +227,13 @@ class _SampledPlace:
 
     def _sample_of(self, seat: int) -> LaneSample:
         """Sample the value of each action of the seat to act, or another seat's value here."""
-        if self._node is None:
+        if self._node is None or not (self._work.another or seat == self._actor):
             return no_sample(len(self._policy) if seat == self._actor else 1, self._cards.width)
         if seat != self._actor:
-            work = _FOR_THE_ACTOR / len(self._in_hand) if self._waits else _FOR_ANOTHER
+            work = self._work.actor / len(self._in_hand) if self._waits else self._work.another
             return self._sample(seat, [self._node.place], work)
         options = self._solution.form.tree_lines.options(self._node)
-        return self._sample(seat, [line.place for line in options.values()], _FOR_THE_ACTOR)
+        return self._sample(seat, [line.place for line in options.values()], self._work.actor)
 
     def _sample(self, seat: int, places: list[TreePlace], work: float) -> LaneSample:
         progress.report(f"Sampling the values of {self._table.names[seat]}")

@@ -83,7 +83,7 @@ def before_the_flop(
     limit: bool = False,
     as_pokerkit: bool = False,
 ) -> BettingRules:
-    """Seat a table whose last two seats post the blinds. A third blind is seat 0's straddle.
+    """Seat a table whose last two seats post the blinds. Any more are its first seats' straddles.
 
     A short stack pays its own ante first, then its blind, and last the big blind's ante.
     """

@@ -7,7 +7,14 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from counterplay.poker.table.hand_line import HandLine
-from counterplay.poker.table.hand_state import FLOP, NOBODY, BettingRules, HandState, seats_in_hand
+from counterplay.poker.table.hand_state import (
+    FLOP,
+    NOBODY,
+    POSITIONS,
+    BettingRules,
+    HandState,
+    seats_in_hand,
+)
 from counterplay.poker.table.key_types import STREETS
 from counterplay.poker.table.key_values import lowered
 from counterplay.poker.table.menus import MenuKeys, Menus, aggressor_after, is_raise
@@ -20,12 +27,11 @@ _OF_EARLIER_STREETS = {"add", "remove", "aggressor", "raised"}
 
 
 class TableNow(NamedTuple):
-    """A hand at the start of a later street: at the table itself, or a real one that is like it."""
+    """A hand at the start of a later street."""
 
     line: HandLine
     names: tuple[str, ...]
-    chip: Fraction  # of the line's rules, in the new spot's amounts
-    scale: Fraction = Fraction(1)  # the new spot's amounts in one of the table's
+    chip: Fraction  # of the line's rules
     leaving: int = 0  # a bit for each seat that is left out, since it folds on this street
 
     @property
@@ -64,7 +70,7 @@ def street_keys(table: PokerTable, now: TableNow, changes: Mapping[str, Any]) ->
         amounts["can_win"] = claims
     given = {**table.spec, **changes}
     menus = {
-        key: _menus_for(given[key], table, now)
+        key: _menus_for(given[key], now)
         for key in (*STREETS, "after_raise")
         if given.get(key) is not None
     }
@@ -110,16 +116,14 @@ def _terms(now: TableNow, table: PokerTable) -> dict[str, Any]:
     terms = {key: value for key, value in table.spec.items() if key in carried}
     terms["chip"] = float(now.chip)
     if big_blind := now.rules.big_blind * now.chip:
-        terms["min_bet"] = float(max((keys.min_bet or 0) * now.scale, big_blind))
-    if keys.rake_cap is not None and now.scale != 1:
-        terms["rake_cap"] = float(keys.rake_cap * now.scale)
+        terms["min_bet"] = float(max(keys.min_bet or 0, big_blind))
     if keys.all_in_threshold is not None:
         terms["all_in_threshold"] = _threshold_from_here(now, keys)
         terms["threshold_counts_pot"] = False
     if keys.icm is not None:
         folded = [seat for seat in range(len(now.names)) if seat not in now.seats]
-        others = [stack * float(now.scale) for stack in keys.icm.others]
-        terms["icm"] = {"prizes": keys.icm.prizes, "others": [*others, *map(now.behind, folded)]}
+        others = [*keys.icm.others, *map(now.behind, folded)]
+        terms["icm"] = {"prizes": keys.icm.prizes, "others": others}
         if bounties := table.own_bounties:
             terms["icm"] |= {
                 "bounties": [bounties[seat] for seat in now.seats],
@@ -142,20 +146,26 @@ def _threshold_from_here(now: TableNow, keys: TableKeys) -> str:
     return f"{math.ceil(share * 10**11) / 10**9:.9f}%"
 
 
-def _menus_for(menu: Any, table: PokerTable, now: TableNow) -> Any:
-    """Leave out the seats that have folded, and convert sizes to the new spot's amounts."""
+def _menus_for(menu: Any, now: TableNow) -> Any:
+    """Leave out the seats that are not in the hand, and give sizes in big blinds as amounts."""
     if isinstance(menu, Mapping):
-        gone = {*table.names, *now.names} - set(now.left)
-        return {key: _menus_for(own, table, now) for key, own in menu.items() if key not in gone}
-    if isinstance(menu, list):
-        return [_menus_for(own, table, now) for own in menu]
-    if not isinstance(menu, str) or not now.rules.big_blind:
+        gone = {*POSITIONS, *now.names} - set(now.left)
+        return {key: _menus_for(own, now) for key, own in menu.items() if key not in gone}
+    if not now.rules.big_blind:
         return menu
-    units = {"bb": now.rules.big_blind * now.chip, "c": now.scale}
+    return in_other_unit(menu, "bb", "c", float(now.rules.big_blind * now.chip))
+
+
+def in_other_unit(menu: Any, unit: str, other: str, rate: float) -> Any:
+    """Rewrite the sizes that have one unit, in a menu or in a list or table of menus."""
+    if isinstance(menu, Mapping):
+        return {key: in_other_unit(own, unit, other, rate) for key, own in menu.items()}
+    if isinstance(menu, list):
+        return [in_other_unit(own, unit, other, rate) for own in menu]
+    if not isinstance(menu, str):
+        return menu
     return re.sub(
-        rf"(?i)({NUMBER})\s*(bb|c)" if now.scale != 1 else rf"(?i)({NUMBER})\s*(bb)",
-        lambda size: f"{float(size[1]) * float(units[size[2].lower()]):f}c",
-        menu,
+        rf"(?i)({NUMBER})\s*{unit}", lambda size: f"{float(size[1]) * rate:f}{other}", menu
     )
 
 

@@ -26,6 +26,7 @@ from counterplay.poker.table.key_types import STREETS
 from counterplay.poker.table.key_values import SpotKeyError, at_key, catching_remarks, plain_data
 from counterplay.poker.table.line_words import ANY_CARD
 from counterplay.poker.table.menus import Menus
+from counterplay.poker.table.seats import Seats
 from counterplay.poker.table.sizing import Sizing
 from counterplay.poker.table.table_keys import (
     PostflopKeys,
@@ -35,6 +36,7 @@ from counterplay.poker.table.table_keys import (
     check_keys,
     claims_of,
     in_order_of_action,
+    posts_of,
     ranges_of,
     seats_of,
 )
@@ -75,7 +77,7 @@ class PokerTable:
             )
 
         claims = claims_of(keys, self.seats, self.stacks)
-        self.chip, rules = _chip_and_rules(keys, self.stacks, list(claims.values()))
+        self.chip, rules = _chip_and_rules(keys, self.seats, self.stacks, list(claims.values()))
         self.claims = [
             float(claims[seat] / self.chip if seat in claims else rules.pot)
             for seat in range(len(self.names))
@@ -180,20 +182,25 @@ def _table_again(*arguments: Any) -> PokerTable:
 
 
 def _chip_and_rules(
-    keys: PreflopKeys | PostflopKeys, stacks: list[Fraction], claims: list[Fraction]
+    keys: PreflopKeys | PostflopKeys, seats: Seats, stacks: list[Fraction], claims: list[Fraction]
 ) -> tuple[Fraction, BettingRules]:
     as_pokerkit = keys.rules == "pokerkit"
     if isinstance(keys, PreflopKeys):
         if len(keys.blinds) > len(stacks):
-            raise SpotKeyError(("blinds",), "A straddle needs three seats or more.")
+            raise SpotKeyError(("blinds",), "Each straddle needs a seat beside the blinds.")
         if not all(stacks):
             raise SpotKeyError(("stack",), "Every stack must be above 0.")
         antes = keys.ante or Fraction(), keys.big_blind_ante or Fraction()
-        chip = _whole_chip(keys, [*stacks, *keys.blinds, *antes])
+        posts = posts_of(keys, seats)
+        chip = _whole_chip(keys, [*stacks, *keys.blinds, *antes, *posts.values()])
         stack, blinds, (ante, big_blind_ante) = (
             [int(amount / chip) for amount in amounts] for amounts in (stacks, keys.blinds, antes)
         )
-        return chip, before_the_flop(stack, blinds, ante, big_blind_ante, as_pokerkit=as_pokerkit)
+        rules = before_the_flop(stack, blinds, ante, big_blind_ante, as_pokerkit=as_pokerkit)
+        posted = list(rules.blinds)
+        for seat, amount in posts.items():
+            posted[seat] = min(int(amount / chip), rules.stacks[seat])
+        return chip, rules._replace(blinds=tuple(posted))
 
     street = FLOP + len(keys.board) - 3
     if len(stacks) == 2:  # there are no side pots, so amounts need not be whole chips

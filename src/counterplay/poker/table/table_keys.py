@@ -57,7 +57,7 @@ def _stacks(value: object) -> list[Fraction]:
 
 
 def _blinds(value: object) -> list[Fraction]:
-    if len(given := listed(value)) not in (2, 3):
+    if len(given := listed(value)) not in range(2, MOST_SEATS + 1):
         raise CounterplayError("Give the small and the big blind, like [0.5, 1], and any straddle.")
     blinds = [as_amount(blind, positive=place > 0) for place, blind in enumerate(given)]
     if blinds != sorted(blinds):
@@ -128,6 +128,7 @@ class PreflopKeys(TableKeys, PreflopMenuKeys):
     blinds: Annotated[list[Fraction], read_by(_blinds)]
     ante: AmountKey = None
     big_blind_ante: AmountKey = None
+    posts: Any = None  # by the name of each seat that has joined, and posts out of turn
     rake_before_flop: Annotated[bool, read_by(as_flag)] = False
 
     @model_validator(mode="after")
@@ -282,6 +283,20 @@ def bounties_of(keys: TableKeys, seats: Seats) -> list[float]:
         if len(amounts := _amounts(given, positive=False)) not in (1, len(seats.names)):
             raise CounterplayError(f"Give one bounty, or one for each of {', '.join(seats.names)}.")
         return amounts * (len(seats.names) // len(amounts))
+
+
+def posts_of(keys: PreflopKeys, seats: Seats) -> dict[int, Fraction]:
+    """Read what seats post out of turn. It counts towards their call."""
+    posts = {}
+    for name, amount in subtable(keys.posts, "posts").items():
+        with at_key("posts", shorten(name, 40)):
+            seat = seats.named(name)
+            posts[seat] = as_amount(amount, positive=True)
+            if not len(keys.blinds) - 2 <= seat < len(seats.names) - 2:
+                raise CounterplayError("This seat has a blind or a straddle already.")
+            if posts[seat] > keys.blinds[1]:
+                raise CounterplayError("A post is at most the big blind. Straddles go in `blinds`.")
+    return posts
 
 
 def claims_of(keys: TableKeys, seats: Seats, stacks: list[Fraction]) -> dict[int, Fraction]:

@@ -37,6 +37,7 @@ class HeadsUpChance(CardChance):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.corrects = self.drawn
+        self._laid_out: dict[object, tuple[np.ndarray, Integers, Integers]] = {}
         self.odds = lru_cache(2)(self.odds)  # type: ignore[method-assign]
         self.equity = lru_cache(8)(self.equity)  # type: ignore[method-assign]
 
@@ -144,7 +145,13 @@ class HeadsUpChance(CardChance):
         before_the_river = betting.shape[: betting.stages[-1].start]
         early = bool(betting.records["payoff"][before_the_river].any())
         weights = self.padded_weights(hands, widths)
-        return Holdings(hands, weights, self.likelihoods(), *self._matrices(dtype, widths, early))
+        # A reader needs no more matrices than the solve before it, and they take long to make.
+        key = dtype, widths.tobytes()
+        if not (found := self._laid_out.get((key, True)) or self._laid_out.get((key, early))):
+            found = self._laid_out[key, early] = self._matrices(dtype, widths, early)
+        matrices, of_leads, of_missed = found
+        of_leads = of_leads if early else np.full_like(of_leads, NO_MATRIX)
+        return Holdings(hands, weights, self.likelihoods(), matrices, of_leads, of_missed)
 
     def work_vectors(self, span: int, lanes: int, terminals: int) -> int:
         return WORK_VECTORS + 2 * span + BATCH_VECTORS * -(-terminals // lanes)

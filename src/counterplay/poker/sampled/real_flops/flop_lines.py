@@ -31,10 +31,12 @@ class FlopLines:
         gone = [seat for seat in range(tree.seats) if start.folded >> seat & 1]
         dead = np.full(count + 1, float(sum(paid_by(rules, start, seat) for seat in gone)))
         raiser = np.full(count + 1, int(np.argmax(start.put_in)) if start.raises else NOBODY)
-        _follow_moves(tree.first_shapes, tree.source, self._above, tree.actions, dead, raiser)
+        folded = np.full(count + 1, start.folded)
+        moves = tree.first_shapes, tree.source, self._above, tree.actions
+        _follow_moves(*moves, dead, raiser, folded)
 
         flops = ends[self.edges]
-        in_hand = ~flops["folded"][:, None] >> np.arange(tree.seats) & 1
+        in_hand = ~folded[self.edges, None] >> np.arange(tree.seats) & 1
         self.pots = dead[self.edges] + in_hand.sum(axis=1) * flops["paid"]
         first = flops["seat"].astype(np.int64)
         self.seats = np.column_stack([first, in_hand @ np.arange(tree.seats) - first])
@@ -89,11 +91,13 @@ def _follow_moves(
     actions: Integers,
     dead: Floats,
     raiser: Integers,
+    folded: Integers,
 ) -> None:
-    """Note for each edge the chips that folded seats have left, and who raised last."""
+    """Note for each edge who has folded, the chips that they have left, and who raised last."""
     for edge in range(len(source)):
         shape = shapes[source[edge]]
         dead[edge] = dead[above[edge]] + (shape.paid if actions[edge] == FOLD else 0)
+        folded[edge] = folded[above[edge]] | (1 << shape.seat if actions[edge] == FOLD else 0)
         raiser[edge] = shape.seat if actions[edge] > CALL else raiser[above[edge]]
 
 
