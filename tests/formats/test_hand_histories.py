@@ -23,11 +23,13 @@ from histories import (
     IGNITION,
     IPOKER,
     LINE,
+    ODD_HANDS,
     ONGAME,
     PARTY,
     STARS,
     WINAMAX,
     WINNING,
+    odd_hand,
     phh,
 )
 
@@ -203,37 +205,9 @@ def test_ignition_names_its_seats_and_stutters():
     assert (hand.dealt_to, len(hand.holes)) == ([2], 3)
 
 
-HEADING = """\
-PokerStars Hand #7: Hold'em No Limit ($1/$2) - 2024/01/15
-Table 'A' 6-max Seat #1 is the button
-Seat 1: A ($100 in chips)
-Seat 2: B ($100 in chips)
-Seat 3: C ($100 in chips)
-Seat 4: D ($100 in chips)
-"""
-BLINDS = "B: posts small blind $1;C: posts big blind $2;"
-ODD_HANDS = {  # what is written; the line, the first pot and the positions
-    "post": (f"{BLINDS}D: posts big blind $2;|D: checks;A: folds;B: folds;C: folds", "x f f f", 5),
-    "dead": (f"{BLINDS}D: posts small & big blinds $3;|D: folds;A: folds;B: folds", "f f f", 6),
-    "no small blind": ("B: posts big blind $2;|C: folds;D: folds;A: folds", "f f f", 2),
-    "straddle": (f"{BLINDS}D: posts straddle $4;|A: folds;B: folds;C: folds", "f f f", 7),
-    "isolate": (
-        f"{BLINDS}|D: raises $98 to $100 and is all-in;A: folds;B: folds;C: calls $98;"
-        "*** FIRST FLOP *** [2c 3c 4c];*** SECOND FLOP *** [5c 6c 7c]",
-        "a100 f f c",
-        3,
-    ),
-}
-
-
-def odd_hand(name):
-    text = ODD_HANDS[name][0].replace("|", "*** HOLE CARDS ***;Dealt to A [Ah Kh];")
-    return read_one(HEADING + text.replace(";", "\n"))
-
-
 @pytest.mark.parametrize("name", ODD_HANDS)
 def test_posts_and_second_boards_are_read_and_survive_phh(name):
-    hand = odd_hand(name)
+    hand = read_one(odd_hand(name))
     again = read_one(phh_text(hand, "1"))
     for each in (hand, again):
         pot = each.line.rules.first_pot * each.line.notation.chip

@@ -2,15 +2,17 @@ import csv
 import json
 import tracemalloc
 
+import numpy as np
 import pytest
 from pytest import approx
 
 import counterplay as cp
-from counterplay.play.review import street_solves
+from counterplay.play.review import preflop_runs, street_solves
 from counterplay.poker.cards import table_cache
+from counterplay.poker.cards.notation import HAND_NAMES
 
 from helpers import SHORT_HANDED, invoke, invoke_json, refused, run
-from histories import LINE, STARS, phh, played_by_the_solution
+from histories import LINE, ODD_HANDS, STARS, odd_hand, phh, played_by_the_solution
 
 pytestmark = pytest.mark.slow
 
@@ -104,31 +106,106 @@ def test_other_sizes_and_stray_hands_get_values_and_a_note(tmp_path, preflop):
     line = "r3 f c Ks9h7d b1 r4 c 2c x x 2d b9 f"
     found = reviewed(tmp_path, preflop, phh(TABLE | {"stack": [24] * 3}, line, {"bb": "4s3d"}))
     assert [row["action"] for row in sorted(found.decisions, key=lambda row: row["move"])] == [
-        *("b1", "c", "x", "b9")
+        *("c", "b1", "c", "x", "b9")
     ]
-    assert "has no value" in found.skipped[0]["reason"]  # the run never deals that hand
-    assert "a raise to 3 bb is read as 2.5" in found.decisions[0]["note"]
+    assert found.skipped == []
+    assert all("put into the range" in row["note"] for row in found.decisions)
     assert "a stack of 24 bb is read as 16" in found.decisions[0]["note"]
 
 
 @pytest.mark.parametrize(
-    ("table", "line", "reason"),
+    ("table", "line", "note"),
     [
-        (TABLE, "c f x", "no limp by btn"),
-        (TABLE, "r2.5 c c Ks9h7d x x x", "From the flop on: 3 players see it"),
-        (TABLE | {"stack": [100] * 3}, "r2.5 f f", "too far"),
-        (SHORT_HANDED | {"stack": [20, 20]}, "r2.5 f", "run of two seats"),
-        (SHORT_HANDED | {"stack": [20] * 4}, "r2.5 f f f", "run of 4 seats"),
+        (TABLE, "c f x Ks9h7d x b1 f", "A limper's range is supposed to be a loose"),
+        (TABLE, "r2.5 c c Ks9h7d b4 c c 2c b4 f", "Solved with the real"),
+        (TABLE | {"stack": [100] * 3}, "r2.5 f c Ks9h7d x b3 f", "Solved with the real"),
+        (TABLE | {"stack": [7, 12, 16]}, "a f f", "Solved with the real"),
+        (SHORT_HANDED | {"stack": [20, 20]}, "r2.5 f", "Solved with the real"),
+        (SHORT_HANDED | {"stack": [20] * 4}, "r2.5 c c c Ks9h7d b5 f", "Solved with the real"),
+        (
+            SHORT_HANDED | {"stack": [20] * 4, "blinds": [0.5, 1, 2]},
+            "f f f",
+            "Solved with the real",
+        ),
     ],
 )
-def test_what_cannot_be_reviewed_is_listed(tmp_path, preflop, table, line, reason):
-    good = phh(TABLE, "r2.5 f f", {"bb": "AsAd"}, "good")
-    found = reviewed(tmp_path, preflop, phh(table, line, {"bb": "AsAd"}, "bad"), good, good)
-    assert [(each["hand"], reason in each["reason"]) for each in found.skipped] == [
-        ("good", False),  # the second time
-        ("bad", True),
-    ]
-    assert "good" in [row["hand"] for row in found.decisions]
+def test_a_hand_that_leaves_the_run_is_solved_on(tmp_path, preflop, table, line, note):
+    """Each ends with the fold of aces or of top set."""
+    found = reviewed(
+        tmp_path, preflop, phh(table, line, {"bb": "KhKd" if "Ks" in line else "AsAd"})
+    )
+    worst = found.decisions[0]
+    assert (found.graded, found.skipped) == (found.decisions_seen, [])
+    assert (worst["action"], worst["mistake"], note in worst["note"]) == ("f", True, True)
+    here = cp.browse(cp.Strategy.uniform(found.spot(worst)))
+    assert (here.pot, here.seats[here.player]) == (approx(worst["pot"]), "bb")
+
+
+@pytest.mark.parametrize("name", ["post", "dead", "no small blind"])
+def test_posts_are_in_the_pot_of_a_decision(tmp_path, preflop, name):
+    (tmp_path / "a.txt").write_text(odd_hand(name))
+    found = cp.review(tmp_path / "a.txt", preflop)
+    (row,) = found.decisions
+    assert (row["mistake"], 2 * row["pot"]) == (True, ODD_HANDS[name][2])
+    assert cp.browse(cp.Strategy.uniform(found.spot(row))).pot == ODD_HANDS[name][2]
+
+
+def test_a_limpers_range_can_be_set(tmp_path, preflop):
+    hand = phh(TABLE, "c f a c", {"bb": "QsQd"})
+    loose, tight = (
+        reviewed(tmp_path, preflop, hand, limp_range=limps).decisions[0] for limps in (None, "AA")
+    )
+    assert (loose["mistake"], tight["mistake"], "to be AA." in tight["note"]) == (False, True, True)
+    with refused("The range of limps"):
+        reviewed(tmp_path, preflop, hand, limp_range="AAA")
+
+
+def test_each_hand_takes_the_nearest_run(tmp_path, preflop):
+    heads_up = {"stack": [10, 10], "blinds": [0.5, 1], "push_fold": True}
+    other = cp.solve(cp.spot(**heads_up), iterations=20_000)
+    hands = phh(TABLE, "r2.5 f f", {"bb": "AsAd"}, "3"), phh(heads_up, "a f", {"bb": "AsAd"}, "2")
+    notes = {
+        row["hand"]: row["note"] for row in reviewed(tmp_path, [other, preflop], *hands).decisions
+    }
+    assert notes == {
+        "3": "Graded by spot(btn sb bb): it matches.",
+        "2": "Graded by spot(sb bb): it matches.",
+    }
+
+
+def test_without_a_run_the_usual_table_is_solved_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(preflop_runs, "cache_folder", lambda: tmp_path)
+    hand = phh({"stack": [12, 12], "blinds": [0.5, 1], "push_fold": True}, "f", {"sb": "AsAd"})
+    found = reviewed(tmp_path, None, hand)
+    assert found.decisions[0]["mistake"]
+    assert "the usual table of 2 with 12 bb: it matches" in found.decisions[0]["note"]
+    monkeypatch.setattr(preflop_runs, "Solver", None)
+    assert reviewed(tmp_path, None, hand) == found
+
+
+def test_a_decisions_spot_can_be_shown_and_played(tmp_path, preflop):
+    (tmp_path / "stars.txt").write_text(STARS)
+    arguments = (
+        "review",
+        tmp_path / "stars.txt",
+        "--preflop",
+        preflop,
+        "--spots",
+        tmp_path / "spots",
+    )
+    worst = invoke_json(*arguments)["decisions"][0]
+    assert "straight flush" in worst["why"]
+    assert "BTN bets 4. BB acts" in invoke("show", worst["spot"], "--hand", "AhKh")
+    assert "Your move (f, c" in invoke("play", worst["spot"], "--player", "bb")
+
+
+def test_an_action_that_a_hand_never_takes_is_followed_by_its_best_play(tmp_path, preflop):
+    """So a call cannot lose more than it costs."""
+    line = "r2.5 f c Ks9h7d x b5 c"
+    for cards in ("2s2c", "AcJh", "4c4s"):
+        rows = reviewed(tmp_path, preflop, phh(TABLE, line, {"bb": cards})).decisions
+        (call,) = (row for row in rows if row["line"].endswith("b5"))
+        assert 0 < call["loss"] < 5
 
 
 def test_a_tournament_by_a_push_or_fold_run(tmp_path):
@@ -141,13 +218,11 @@ def test_a_tournament_by_a_push_or_fold_run(tmp_path):
     assert "prize equity" in row["note"]
 
     # The effective stacks are as before, but another seat covers, or the table is another.
-    for stacks, line, words in (
-        ([20, 8, 10], "a f f", "the 20 bb of btn are set against 10"),
-        ([30, 10, 8, 12], "f a f f", "a table of 4 is not one of 3"),
-    ):
+    for stacks, line in (([20, 8, 10], "a f f"), ([30, 10, 8, 12], "f a f f")):
         other = phh(table | {"stack": stacks}, line, {"bb": "AsAd"})
-        far = reviewed(tmp_path, solved, other)
-        assert (far.decisions, words in far.skipped[0]["reason"]) == ([], True)
+        found = reviewed(tmp_path, solved, other)
+        assert found.decisions[0]["note"].startswith("Solved with the real stacks")
+        assert found.spot(found.decisions[0]).spec["icm"]["prizes"] == [50, 30, 20]
 
 
 def test_the_hero_must_be_clear(tmp_path, preflop):
@@ -174,19 +249,11 @@ def test_the_command_keeps_text_as_text(tmp_path, preflop):
     assert ".csv or .json" in run(*arguments, "--to", hands).stderr
 
 
-def test_a_flop_is_not_graded_from_the_ranges_of_another_depth(tmp_path, preflop):
-    deep = phh(TABLE | {"stack": [100] * 3}, "r2.5 f c Ks9h7d x b3 f", {"bb": "KhKd"})
-    found = reviewed(tmp_path, preflop, deep)
-    assert found.decisions == []
-    assert "From the flop on: the run is too far" in found.skipped[-1]["reason"]
-
-
-@pytest.mark.parametrize("stack", [2.5, 4, 7])
+@pytest.mark.parametrize("stack", [2.5, 4])
 def test_a_short_raiser_is_not_taken_for_the_runs_deep_one(tmp_path, preflop, stack):
     hand = phh(TABLE | {"stack": [stack, 12, 16]}, "r2.5 c f", {"sb": "AsAd"})
-    found = reviewed(tmp_path, preflop, hand)
-    assert (found.graded, found.decisions_seen, found.loss) == (0, 1, 0)
-    assert f"for btn, a stack of {stack} bb is set against 16" in found.skipped[0]["reason"]
+    (row,) = reviewed(tmp_path, preflop, hand).decisions
+    assert row["note"] == "Solved with the real stacks and bets."
 
 
 def test_a_table_matches_only_if_those_behind_do_too(tmp_path, preflop):
@@ -195,14 +262,19 @@ def test_a_table_matches_only_if_those_behind_do_too(tmp_path, preflop):
         for stack in ([20, 12, 16], [20, 3, 16])
     )
     assert "it matches" in same.decisions[0]["note"]
-    assert "for sb, a stack of 3 bb is read as 12" in other.decisions[0]["note"]
+    assert "it matches" not in other.decisions[0]["note"]
 
 
-def test_a_hand_that_nobody_expects_is_no_sure_mistake(tmp_path, preflop):
-    hand = phh(TABLE, "r2.5 f c Ks9h7d x b2.75 f", {"bb": "8h6h"})
-    (fold,) = (row for row in reviewed(tmp_path, preflop, hand).decisions if row["action"] == "f")
-    assert fold["error"] > fold["pot"] / 2
-    assert "does not expect it" in fold["note"]
+def test_a_hand_that_nobody_expects_joins_the_range_and_the_error_covers_that(tmp_path, preflop):
+    found = reviewed(tmp_path, preflop, phh(TABLE, "r2.5 f c Ks9h7d x b2.75 f", {"bb": "8h6h"}))
+    (fold,) = (row for row in found.decisions if row["action"] == "f")
+    assert "put into the range" in fold["note"]
+    spot = found.spot(fold)
+    assert cp.browse(cp.Strategy.uniform(spot))["8h6h"].reach > 0.5
+    trace = spot.ranges[0] * np.where(np.array(HAND_NAMES) == "8h6h", 1e-4, 1)
+    alone = cp.spot(**spot.spec | {"ranges": spot.spec["ranges"] | {"bb": trace.tolist()}})
+    values = cp.browse(cp.solve(alone))["8h6h"].values
+    assert max(values.values()) - values["f"] == approx(fold["loss"], abs=fold["error"])
 
 
 def test_the_headline_says_what_it_covers_and_a_damaged_file_stops_nothing(tmp_path, preflop):
@@ -212,8 +284,7 @@ def test_the_headline_says_what_it_covers_and_a_damaged_file_stops_nothing(tmp_p
     (folder / "odd.txt").write_bytes(STARS.encode("utf-16") + b"\n")
     (folder / "deep.phh").write_text(f"variant = 'NT'\nantes = {'[' * 5000}{']' * 5000}")
     printed = invoke("review", folder, "--preflop", preflop)
-    assert printed.startswith("1 of 4 decisions graded; 2 more hands or files could not be read.")
-    assert "damaged at byte" in printed
+    assert printed.startswith("10 of 10 decisions graded; 1 more hand or file could not be read.")
     assert "nested too deeply" in printed
 
 

@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 import counterplay as cp
+from counterplay.formats.board_lists import read_boards
 from counterplay.play.drills.choosing import open_drill
 from counterplay.poker import flop_rounds
 from counterplay.poker.cards.notation import CLASS_NAMES
@@ -81,14 +82,11 @@ def test_prices_bring_values_nearer_to_those_of_other_real_flops(monkeypatch):
         cp.solve(table, lock=lock, iterations=FIRST_ROUND + 1, real_flops=priced)
         for priced in (True, False)
     ]
-    rng = np.random.default_rng(0)
-    cards = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
     real = {name: [] for name in CLASS_NAMES}
-    for _ in range(60):
-        flop = "".join(rng.choice(cards, 3, replace=False))
+    for flop, weight in read_boards(100).items():
         solved = cp.solve_from(runs[0], f"{LINE} {flop}", quick=True)
         for name, own in cp.browse(solved).range("bb").by_grid().items():
-            real[name].append((own["value"] - 2.5, own["combos"]))
+            real[name].append((own["value"] - 2.5, weight * own["combos"]))
 
     def mean(pairs):
         values, weights = np.transpose(pairs)
@@ -99,7 +97,7 @@ def test_prices_bring_values_nearer_to_those_of_other_real_flops(monkeypatch):
         gaps = [own["values"]["c"] - mean(real[name]) for name, own in shown.items()]
         return np.sqrt(np.mean(np.square(gaps)))
 
-    assert error(runs[0]) < min(runs[0].values_error, error(runs[1]))
+    assert error(runs[0]) < error(runs[1]) / 2
 
 
 @pytest.mark.slow
@@ -109,7 +107,7 @@ def test_the_flops_that_were_solved_serve_reports_and_drills(tmp_path):
     kept = sorted((tmp_path / "t.flops" / "r2.5_f_c").iterdir())
     assert (len(report.rows), report.seat) == (len(kept) + 1, "btn")
     assert "btn after x" in invoke("report", run, "--line", "r2.5bb f c x")
-    assert open_drill(run, line=LINE).names == ("bb", "btn")
+    assert open_drill(run, line=LINE).names == ["bb", "btn"]
     with refused("has kept no flops"):
         cp.flop_report(run, "r2.5 c c")
 

@@ -243,6 +243,7 @@ Total Pot($11)
 
 IPOKER = """\
 <session sessioncode="1">
+<general><gametype>Holdem NL $0.50/$1</gametype></general>
 <game gamecode="1001">
   <player seat="1" name="Button" chips="$1,020" dealer="1" win="$10.50" bet="$9.25" />
   <player seat="2" name="Small" chips="$12" dealer="0" win="$0" bet="$0.50" />
@@ -269,6 +270,34 @@ IPOKER = """\
 """
 
 
+HEADING = """\
+PokerStars Hand #7: Hold'em No Limit ($1/$2) - 2024/01/15
+Table 'A' 6-max Seat #1 is the button
+Seat 1: A ($100 in chips)
+Seat 2: B ($100 in chips)
+Seat 3: C ($100 in chips)
+Seat 4: D ($100 in chips)
+"""
+BLINDS = "B: posts small blind $1;C: posts big blind $2;"
+ODD_HANDS = {  # what is written; the line, and the first pot
+    "post": (f"{BLINDS}D: posts big blind $2;|D: checks;A: folds;B: folds;C: folds", "x f f f", 5),
+    "dead": (f"{BLINDS}D: posts small & big blinds $3;|D: folds;A: folds;B: folds", "f f f", 6),
+    "no small blind": ("B: posts big blind $2;|C: folds;D: folds;A: folds", "f f f", 2),
+    "straddle": (f"{BLINDS}D: posts straddle $4;|A: folds;B: folds;C: folds", "f f f", 7),
+    "isolate": (
+        f"{BLINDS}|D: raises $98 to $100 and is all-in;A: folds;B: folds;C: calls $98;"
+        "*** FIRST FLOP *** [2c 3c 4c];*** SECOND FLOP *** [5c 6c 7c]",
+        "a100 f f c",
+        3,
+    ),
+}
+
+
+def odd_hand(name):
+    text = ODD_HANDS[name][0].replace("|", "*** HOLE CARDS ***;Dealt to A [Ah Kh];")
+    return HEADING + text.replace(";", "\n")
+
+
 def phh(table, line, holes, name="1", scale=1):
     """Write a hand at a spot's table as PHH. `holes` go by the spot's seats."""
     menus = cp.spot(**table).form.table
@@ -285,7 +314,7 @@ def phh(table, line, holes, name="1", scale=1):
             actions += [f"d db {''.join(CARD_NAMES[card] for card in dealt)}"] * bool(dealt)
     return (
         f"variant = 'NT'\nhand = '{name}'\nantes = {[0] * count}\nmin_bet = {scale}\n"
-        f"blinds_or_straddles = {[*(scale * b for b in table['blinds']), *[0] * (count - 2)]}\n"
+        f"blinds_or_straddles = {[*(scale * b for b in table['blinds']), *[0] * count][:count]}\n"
         f"starting_stacks = {[scale * float(menus.stacks[seat]) for seat in order]}\n"
         f"players = {[menus.names[seat] for seat in order]}\nactions = {actions}\n"
     )

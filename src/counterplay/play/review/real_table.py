@@ -15,6 +15,7 @@ from counterplay.poker.table.hand_state import (
     POSITIONS,
     PREFLOP,
     all_in_total,
+    faces_bet,
 )
 from counterplay.poker.table.key_types import STREETS
 from counterplay.poker.table.key_values import catching_remarks
@@ -77,15 +78,16 @@ class RealTable:
     def _seating(self) -> dict[str, Any]:
         """All dead money counts as the big blind's ante, and so is added to their stack."""
         rules = self._hand.line.rules
+        given_up = self._posts_given_up()
         present = [seat for seat in self._seats if seat is not ABSENT]
         ante = max(rules.antes)
-        stacks = {seat: rules.stacks[seat] + rules.antes[seat] for seat in present}
+        stacks = {seat: rules.stacks[s] + rules.antes[s] - given_up.get(s, 0) for s in present}
         absent = min(stacks.values()) + ante
-        dead = rules.pot - sum(rules.antes[seat] for seat in present)
+        dead = rules.pot + sum(given_up.values()) - sum(rules.antes[seat] for seat in present)
         dead = max(dead - ante * (ABSENT in self._seats), 0) * (rules.stacks[-1] >= rules.big_blind)
         stacks[present[-1]] += int(dead)
 
-        posted = [0 if seat is ABSENT else rules.blinds[seat] for seat in self._seats]
+        posted = [0 if s is ABSENT or s in given_up else rules.blinds[s] for s in self._seats]
         straddles = posted[: min(rules.first_seat, len(posted) - 2)]
         posts = dict(list(zip(self.names, posted, strict=True))[len(straddles) : -2])
         if max([*posts.values(), posted[-2]]) > rules.big_blind or straddles != sorted(straddles):
@@ -100,6 +102,18 @@ class RealTable:
             "chip": self._amount(1),
         }
         return {key: value for key, value in keys.items() if value}
+
+    def _posts_given_up(self) -> dict[int, int]:
+        """No tree has a fold where a check is free, so the post of one who folds so is dead."""
+        hand = self._hand
+        moves = {seat: hand.moves_of(seat)[:1] for seat in hand.late_posts}
+        return {
+            seat: hand.line.rules.blinds[seat]
+            for seat, first in moves.items()
+            for move in first
+            if hand.line.actions[move] == FOLD and not faces_bet(hand.line.states[move])
+            if seat != self._seats[self.hero]
+        }
 
     def _terms(self, like: PokerTable) -> dict[str, Any]:
         scale = self.big_blind / (like.big_blind or 1)

@@ -56,7 +56,8 @@ class Review:
     @property
     def coverage(self) -> str:
         """How much of the play the review is of, in words."""
-        unread = f"; {self.unread:,} more hands or files could not be read" if self.unread else ""
+        what = "hand or file" if self.unread == 1 else "hands or files"
+        unread = f"; {self.unread:,} more {what} could not be read" if self.unread else ""
         return f"{self.graded:,} of {counted(self.decisions_seen, 'decision')} graded{unread}"
 
     @property
