@@ -173,7 +173,8 @@ def compare(
         raise CounterplayError(
             "compare sets seed and measure_every itself. Give it seeds=[...] and a budget."
         )
-    limits = vars(Limits(None, iterations, seconds, nodes))
+    checked = Limits(None, iterations, seconds, nodes)
+    limits = {kind: getattr(checked, kind) for kind in ("iterations", "seconds", "nodes")}
     budgets = {kind: size for kind, size in limits.items() if size is not None}
     if len(budgets) != 1 or not all(budgets.values()):
         raise CounterplayError("Give one positive budget: nodes, iterations or seconds.")

@@ -81,7 +81,7 @@ class RealTable:
         given_up = self._posts_given_up()
         present = [seat for seat in self._seats if seat is not ABSENT]
         ante = max(rules.antes)
-        stacks = {seat: rules.stacks[s] + rules.antes[s] - given_up.get(s, 0) for s in present}
+        stacks = {s: rules.stacks[s] + rules.antes[s] - given_up.get(s, 0) for s in present}
         absent = min(stacks.values()) + ante
         dead = rules.pot + sum(given_up.values()) - sum(rules.antes[seat] for seat in present)
         dead = max(dead - ante * (ABSENT in self._seats), 0) * (rules.stacks[-1] >= rules.big_blind)
