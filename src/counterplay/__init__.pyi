@@ -56,3 +56,6 @@ from .strategies.stepping import root as root
 from .strategies.strategy import Strategy as Strategy
 
 __version__: str
+from .engines.leaves.leaves import LeafBatch as LeafBatch
+from .research.leaf_values import ExactLeafValues as ExactLeafValues
+from .research.leaf_values import exact_leaf_values as exact_leaf_values

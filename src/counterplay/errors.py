@@ -2,7 +2,7 @@
 
 import difflib
 import importlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from types import ModuleType
 from typing import Any
 
@@ -64,3 +64,10 @@ def import_extra(module: str, extra: str) -> ModuleType:
             f"This needs {module.partition('.')[0]}, which comes with the {extra!r} extra. "
             f'In a clone of counterplay, run: pip install ".[{extra}]"'
         ) from error
+
+
+def refuse_together(feature: str, wanted: Mapping[str, object]) -> None:
+    """Refuse the first thing that is `wanted`, since a feature does not work with it."""
+    for what, is_wanted in wanted.items():
+        if is_wanted:
+            raise CounterplayError(f"{feature} cannot be combined with {what}.")

@@ -37,6 +37,7 @@ JOBS = {  # the arguments, and what must be printed
     "batch": (["river.toml", "--to", "results", "--menus", "river.toml"], "Solved +1"),
     "hands": (["hand.phh", "--to", "hands.phhs"], "1 hand read"),
     "review": (["hand.phh", "--preflop", "table.run", "--hero", "btn"], "A♠A♥ as BTN"),
+    "upi": (["--help"], "Universal Poker Interface"),  # a process of its own is in test_upi.py
     "lbr": (["always-fold", "--rounds", "1-4", "--hands", 4], "wins 0.75 "),
     "head-to-head": (["always-raise", "always-fold", "--hands", 4], "wins 0.75 "),
 }

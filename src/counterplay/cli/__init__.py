@@ -61,3 +61,9 @@ def main() -> None:
         sys.exit(2)
     finally:
         gc.freeze()  # nor is there any need to look for it on the way out
+
+
+def main_upi() -> None:
+    """Run `upi` as a program of its own, for clients that start one without arguments."""
+    sys.argv[1:] = ["upi"]
+    main()

@@ -45,7 +45,8 @@ def new_solver(arguments: dict[str, Any]) -> "Solver":
     from counterplay.runs.strategy_sources import read_profile
 
     start = time.perf_counter()
-    fixed = ("updates", "seed", "track_regret", "tremble", "lock", "initial", "quick")
+    of_locks = ("lock", "lock_probability")
+    fixed = ("updates", "seed", "track_regret", "tremble", "initial", "quick", *of_locks)
     settings, _ = split_arguments(o.given(arguments, *fixed, *CHANGEABLE, *LIMITS))
     game = load(arguments["game"], max_histories=arguments["max_histories"])
     if typed := arguments["lock_player"]:

@@ -24,12 +24,13 @@ from counterplay.cli.commands.review_command import review
 from counterplay.cli.commands.serve_command import serve
 from counterplay.cli.commands.show_command import show
 from counterplay.cli.commands.solve_command import solve
+from counterplay.cli.commands.upi_command import upi
 
 GROUPS: dict[str, tuple[Callable[..., None], ...]] = {
     "Solve a game": (games, info, solve, resume),
     "Look at a solution": (show, export, serve, report, play),
     "Judge a strategy or an algorithm": (evaluate, explain, compare),
-    "Study poker spots": (resolve, lock, batch, hands, review),
+    "Study poker spots": (resolve, lock, batch, hands, review, upi),
     "Judge a bot of whole hold'em": (lbr, head_to_head),
 }
 _LONGEST_SUMMARY = 200

@@ -85,6 +85,10 @@ Keep = Annotated[
     ),
 ]
 Histories = Annotated[list[Path], Argument(help="Hand histories: files, or folders of them.")]
+LockProbability = Annotated[
+    float | None,
+    Option(help="How likely the lock is to hold. Below 1, the exploit is safer.  [default: 1]"),
+]
 RealFlops = Annotated[
     bool | None,
     Option(

@@ -123,6 +123,9 @@ def print_lock_cost(cost: "LockCost", traits: "Traits") -> None:
     if cost.player is not None:
         name = (traits.player_names[cost.player :] or [f"player {cost.player}"])[0]
         print_line(f"The lock costs {name} {exploitability(cost.cost, traits)}.")
+        if cost.risk is not None:
+            risk = exploitability(cost.risk, traits)
+            print_line(f"Playing against it risks {risk}, should {name} adapt.")
     print_table(
         [
             ("Values with the locks", numbers(cost.locked_values)),

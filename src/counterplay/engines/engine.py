@@ -42,6 +42,7 @@ class Engine(ABC):
     precisions: ClassVar[tuple[int, ...]] = (64,)  # the bits that its numbers can have
     tracks_regret: ClassVar[bool] = False  # it can keep a ledger
     forbids: ClassVar[bool] = False  # it can lock one action, and leave the rest free
+    is_cut_short: ClassVar[bool] = False  # it ends at a deal, so its gains are no exploitability
     on_cluster: ClassVar[bool] = False  # it can lose its tables
 
     @classmethod

@@ -64,6 +64,7 @@ class RangeTraversal(FullTraversal):
     precisions: ClassVar[tuple[int, ...]] = (16, 32, 64)
     tracks_regret = True
     forbids = True
+    ends_all_ins_early = True
 
     @classmethod
     def build(cls, task: Task[PublicForm]) -> "RangeTraversal":
@@ -107,7 +108,7 @@ class RangeTraversal(FullTraversal):
         self._earned = np.zeros(tree.players)
         self.most_iterations = MOST_ITERATIONS if regrets.dtype == HALF else None
 
-        self._shorter = task.form.whole.shorter_betting
+        self._shorter = tree.shorter_betting if self.ends_all_ins_early else None
         self._unit = UNIT * 2.0 ** min(max(math.frexp(tree.payoff_range)[1], -40), 40)  # of regrets
         self._passes = Passes(settings, self._unit, tree.players)
         self._unfinished: Integers | None = None  # the clock of an iteration that was cut short

@@ -22,6 +22,7 @@ class Settings:
     )
     device: str = "cpu"  # or "gpu", for a spot
     tremble: float = 0.0  # how often each decision is made at random, while it is learnt
+    lock_probability: float = 1.0  # below 1, the locked player may be free, and the other is wary
     keep: str | None = None  # a saved spot's last street, or "all"; None is "flop" for a quick one
     real_flops: bool = True  # a long run before the flop prices its flops with real cards
 
@@ -44,6 +45,13 @@ class Settings:
                 f"tremble must be a number from 0 to below 1, not {self.tremble!r}."
             )
         self.tremble = float(self.tremble)
+        if not (
+            isinstance(self.lock_probability, numbers.Real) and 0 <= self.lock_probability <= 1
+        ):
+            raise CounterplayError(
+                f"lock_probability must be a number from 0 to 1, not {self.lock_probability!r}."
+            )
+        self.lock_probability = float(self.lock_probability)
         if self.keep not in (None, *(streets := ("flop", "turn", "all"))):
             raise CounterplayError(unknown("choice of streets to keep", str(self.keep), streets))
         if self.device not in (devices := ("cpu", "gpu")):

@@ -1,8 +1,8 @@
 """All that an engine is built from."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 from counterplay.engines.algorithms import (
     BY_TABLE,
@@ -36,6 +36,7 @@ class Task(Generic[SomeForm]):
     scheduler: object = None
     stored: Collection[str] = ()  # the tables of the run file that it is to go on from
     abstraction: Integers | None = None  # [cells] the shared cell of each
+    leaf_values: Callable[[Any], Any] | None = None  # in place of all after the next deal
 
     def __post_init__(self) -> None:
         if self.algorithm.sampled:
@@ -43,9 +44,10 @@ class Task(Generic[SomeForm]):
 
     @property
     def family(self) -> str:
-        """What the registry finds an engine by. An abstraction and trembles need plain tables."""
+        """What the registry finds an engine by. Some settings need plain tables."""
         plain = self.algorithm.family
-        by_table = self.abstraction is not None or self.settings.tremble
+        settings = self.settings
+        by_table = self.abstraction is not None or settings.tremble or settings.lock_probability < 1
         return BY_TABLE if by_table and plain == TRAVERSAL else plain
 
     @property

@@ -36,7 +36,7 @@ def open_text(path: PathLike) -> Iterator[TextIO]:
         raise CounterplayError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _as_text(file: BufferedReader, name: str) -> TextIO:
+def _as_text(file: "BufferedReader[FileIO]", name: str) -> TextIO:
     """Read bytes as text, in the encoding that `decode` finds for their first lines."""
     head = file.peek(_ENOUGH_TO_TELL)
     lines = head[: head.rfind(b"\n") + 1] or head  # so that no character is cut in two

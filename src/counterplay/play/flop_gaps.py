@@ -7,6 +7,7 @@ from counterplay.errors import CounterplayError
 from counterplay.model.game import as_whole
 from counterplay.model.rows import Layers, layers_of, profile_of
 from counterplay.play.spot_at import with_target
+from counterplay.poker.exact.kept_streets import EarlyInfosets
 from counterplay.runs.browse import Solution, strategy_in
 from counterplay.runs.result import Result, promises_equilibrium
 from counterplay.runs.solver import solve, split_arguments
@@ -26,11 +27,15 @@ class FlopGap:
 def flop_gap(solution: Solution, **solving: Any) -> FlopGap:
     """Hold each player in turn to a quick run's flop strategy, and solve the whole spot.
 
+    It judges a solve with `leaf_values` alike, on its first street.
     That is two solves with all cards, by default to 0.1% of the pot. `solving` goes to `solve`.
     """
     strategy = strategy_in(solution)
-    if strategy.game.form.approximation is None:
-        raise CounterplayError("The flop gap is for a quick run. Any other has its exploitability.")
+    if not isinstance(strategy.infosets, EarlyInfosets) or strategy.infosets.stages > 1:
+        raise CounterplayError(
+            "The flop gap is for a quick run, or one with leaf_values. Any other has its "
+            "exploitability."
+        )
     if strategy.game.players > 2:
         raise CounterplayError("The flop gap is for two seats. With three, no solve bounds a loss.")
     if refused := {"lock", "quick", "save"} & solving.keys():

@@ -128,13 +128,13 @@ def shares_said(strategy: Strategy, phrases: Iterable[str]) -> list[float]:
     return [meaning_of(read_phrase(phrase), strategy).share for phrase in phrases]
 
 
-def solver_with(result: Result, rows: Rows, threads: int | None) -> Solver:
+def solver_with(result: Result, rows: Rows, threads: int | None, **settings: Any) -> Solver:
     """Set up a run's solve again, with more rows on top of its own locks."""
     own = locks_of(result.strategy)
     layers: list[Any] = [*(layers_of(profile_of(own.shorthand)) if own else ()), rows]
     lock = Layers(layers) if own else rows
     threads = threads or (cores() if result.game.form.evaluator.exact else 1)
-    return Solver(result.game, lock=lock, quick=result.quick, threads=threads)
+    return Solver(result.game, lock=lock, quick=result.quick, threads=threads, **settings)
 
 
 class _HabitLock:

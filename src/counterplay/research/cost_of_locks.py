@@ -7,6 +7,7 @@ from counterplay.errors import CounterplayError
 from counterplay.model.locks import Locks
 from counterplay.runs.browse import Solution, strategy_in
 from counterplay.runs.result import Result, promises_equilibrium
+from counterplay.runs.run_file import solution_of
 from counterplay.runs.solver import solve
 from counterplay.strategies.strategy import Strategy, check_whole, locks_of
 
@@ -21,6 +22,7 @@ class LockCost:
     free_values: tuple[float, ...]
     player: int | None = None  # the one who is locked, unless several are
     cost: float | None = None  # to that player
+    risk: float | None = None  # of two: what the other then loses to a reply that ignores the lock
 
 
 def lock_cost(solution: Solution, **solving: Any) -> LockCost:
@@ -29,7 +31,7 @@ def lock_cost(solution: Solution, **solving: Any) -> LockCost:
     The values of forbidden actions cannot say that, since nobody has learnt to answer them.
     `solving` goes to `solve`. By default the target is the locked run's own exploitability.
     """
-    strategy = strategy_in(solution)
+    strategy = strategy_in(solution := solution_of(solution))  # type: ignore[assignment]
     check_whole(strategy)
     game = strategy.game
     if (locks := locks_of(strategy)) is None:
@@ -37,12 +39,15 @@ def lock_cost(solution: Solution, **solving: Any) -> LockCost:
     locked = game.form.evaluator.evaluate(strategy.probabilities, locks)
     if not {"target", "iterations", "seconds", "nodes"} & solving.keys():
         finest = 1e-6 * game.form.facts.payoff_range
-        solving |= {"target": max(locked.exploitability or 0.0, finest), "iterations": 100_000}
+        gap = (solution if isinstance(solution, Result) else locked).exploitability
+        solving |= {"target": max(gap or 0.0, finest), "iterations": 100_000}
     free = solve(game, **solving)
     if free.values is None or free.nash_conv is None or locked.nash_conv is None:
         raise CounterplayError("The solve without the locks was stopped before it was measured.")
     error = free.nash_conv + locked.nash_conv if promises_equilibrium(game) else None
-    return _cost(locked.values, free.values, error, _locked_players(strategy, locks))
+    if isinstance(solution, Result) and solution.nash_conv is not None and error is not None:
+        error = free.nash_conv + solution.nash_conv  # a restricted response is no best one
+    return _cost(strategy, locked.values, free.values, error, _locked_players(strategy, locks))
 
 
 def cost_between(locked: Result, free: Result, players: set[int]) -> LockCost:
@@ -53,17 +58,25 @@ def cost_between(locked: Result, free: Result, players: set[int]) -> LockCost:
     exact = locked.game.form.evaluator.exact and promises_equilibrium(locked.game)
     if exact and locked.nash_conv is not None and free.nash_conv is not None:
         error = locked.nash_conv + free.nash_conv
-    return _cost(locked.values, free.values, error, players)
+    return _cost(locked.strategy, locked.values, free.values, error, players)
 
 
 def _cost(
-    locked: tuple[float, ...], free: tuple[float, ...], error: float | None, players: set[int]
+    strategy: Strategy,
+    locked: tuple[float, ...],
+    free: tuple[float, ...],
+    error: float | None,
+    players: set[int],
 ) -> LockCost:
     costs = tuple(high - low for high, low in zip(free, locked, strict=True))
     if len(players) != 1:
         return LockCost(costs, error, locked, free)
     (player,) = players
-    return LockCost(costs, error, locked, free, player, costs[player])
+    risk = None
+    if error is not None and not strategy.infosets.refusal:
+        gains = strategy.game.form.evaluator.evaluate(strategy.probabilities).gains
+        risk = None if gains is None else max(gains[player] - costs[player], 0.0)
+    return LockCost(costs, error, locked, free, player, costs[player], risk)
 
 
 def _locked_players(strategy: Strategy, locks: Locks) -> set[int]:

@@ -17,7 +17,7 @@ from counterplay.model.game import Game
 from counterplay.model.position import known
 from counterplay.model.storage import CellTable
 from counterplay.poker.poker_form import poker_form
-from counterplay.runs.browse import strategy_in
+from counterplay.runs.browse import poker_solution, strategy_in
 from counterplay.runs.result import Result, regrets_of
 from counterplay.runs.run_file import solution_of
 from counterplay.strategies.strategy import Strategy, carried, reader_of, table_of
@@ -90,13 +90,23 @@ def export(
     board: str = "",
     by: str | None = None,
     seat: int | str | None = None,
+    tree: bool = False,
+    streets: int | None = None,
 ) -> None:
     """Write a result, run or strategy as .csv or .json, a game as .efg, or either as .svg or .dot.
 
     For a public game, `line` and `board` keep only what comes after that line and those cards.
     For a spot, `by` writes that table of `study` instead, and .txt the range of `seat` as text.
     .zip is a pack of all charts, and .toml the spot from `line` on, as a file to edit.
+    `tree` writes a spot's .json nested as TexasSolver does, for so many `streets`; by default one.
     """
+    if tree or streets is not None:
+        from counterplay.play.nested_tree import write_nested_tree  # its cards take a moment
+
+        if not tree or by is not None or seat is not None:
+            raise CounterplayError("--streets goes with --tree, and --by and --seat do not.")
+        count = 1 if streets is None else streets
+        return write_nested_tree(poker_solution(source), path, line, board, count)
     source = strategy_in(source) if is_policy(source) else solution_of(source)
     strategy = source.strategy if isinstance(source, Result) else source
     check_writable(

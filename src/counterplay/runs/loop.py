@@ -33,6 +33,7 @@ from counterplay.strategies.strategy import Strategy, reader_of
 Callback = Callable[[Measurement], object]
 _UNFINISHED = (None, "interrupt", "memory", "precision", "target")
 _WITH_TREMBLES = 2000  # iterations, if no limit is given
+_WITH_LEAF_VALUES = 200
 _WITHOUT_SYMMETRY = SAMPLING, BY_TABLE, LINEAR_PROGRAM  # they need not play like suits alike
 _SLICE_SECONDS = 0.05  # kernels do not hear Ctrl-C, so they return about this often
 
@@ -51,7 +52,8 @@ class Run:
         self.settings = task.settings
         self.streets_to_keep = _streets_to_keep(task)
         self.start_afresh()
-        if not self.engine.streets_kept and self.engine.table_bytes < 1e7:
+        is_whole = not (self.engine.streets_kept or self.engine.is_cut_short)
+        if is_whole and self.engine.table_bytes < 1e7:
             self.monitor.measure(0.0)  # compiles the measures, so that it counts as set-up
         self.files = KnownFiles()
         self.limits = Limits()
@@ -106,6 +108,11 @@ class Run:
         self.task = replace(self.task, game=game)
         self.game = self.monitor.game = game
 
+    def keep_streets(self, last: str | None) -> None:
+        """Choose the last street that its files hold from now on; None for the usual."""
+        self.settings.keep = last
+        self.streets_to_keep = _streets_to_keep(self.task)
+
     def use_threads(self, threads: int) -> None:
         """Go on with another number of threads, if the engine can change it."""
         if self.engine.use_threads(threads):
@@ -118,7 +125,8 @@ class Run:
     def strategy_of(self, cells: CellTable, locks: Locks | None = None) -> Strategy:
         """Make a strategy of one of the engine's tables. It solves what that lacks on request."""
         infosets = self.engine.infosets()
-        return Strategy(self.game, infosets, cells, locks, _solved if infosets.refusal else None)
+        solve = _solved if infosets.refusal and poker_form(self.game) else None
+        return Strategy(self.game, infosets, cells, locks, solve)
 
     def choose_limits(self, limits: Limits) -> Limits:
         """Settle the limits of the next run, from those that the user has given.
@@ -148,6 +156,8 @@ class Run:
             usual.iterations = usual.iterations and self.engine.iterations + 10**4
         if self.settings.tremble:  # a target says nothing of the play that trembles are for
             usual = Limits(iterations=self.engine.iterations + _WITH_TREMBLES)
+        if self.engine.is_cut_short:  # nothing promises that a function's values meet any target
+            usual = Limits(iterations=self.engine.iterations + _WITH_LEAF_VALUES)
         return usual if self.goal is None else replace(usual, target=self.goal, refine_until=None)
 
     def loop(

@@ -198,7 +198,7 @@ class Monitor:
             tracked = tuple(regret.tolist()), tuple(self.structure.m_value(parts.reach).tolist())
         gap = evaluation.exploitability if evaluation else None
         measurement = Measurement(done, engine.nodes, seconds, gap, indicator, rate, half, *tracked)
-        if self.game.form.approximation:
+        if self.game.form.approximation or engine.is_cut_short:
             measurement = replace(measurement, exploitability=None, sample_exploitability=gap)
             evaluation = evaluation and replace(evaluation, gains=None)
         if evaluation and evaluation.deals:

@@ -135,6 +135,10 @@ def engine_for(task: Task[Form]) -> type[Engine]:
     algorithm = task.algorithm
     if form.forgets:
         raise CounterplayError(form.evaluator.why_not)
+    if task.leaf_values is not None:
+        return engines.LeafTraversal.checked_for(task)
+    if task.settings.lock_probability < 1:
+        return engines.RestrictedResponse.checked_for(task)
     if form.approximation and (task.scheduler is not None or task.settings.device != "cpu"):
         raise CounterplayError(
             "A quick run goes on with one machine's CPU, not a GPU or a cluster."

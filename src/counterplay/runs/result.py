@@ -178,6 +178,16 @@ def _joint_values(run: Run) -> tuple[float, ...] | None:
 def _notes_on_method(run: Run) -> Iterator[str]:
     """Say where the algorithm makes a figure mean something else than a reader would expect."""
     rule = rule_of(run.algorithm)
+    if run.engine.is_cut_short:
+        yield (
+            "It was solved only to the next deal, so it has no exploitability. "
+            "sample_exploitability takes the function's values there as true and fixed."
+        )
+    if (odds := run.settings.lock_probability) < 1:
+        yield (
+            f"The lock holds with probability {odds:g}. The gains are those of that game, and the "
+            "values and the locked player's strategy those of the case in which it holds."
+        )
     if run.settings.tremble:
         yield (
             f"Each decision was learnt against play that trembles with probability "

@@ -64,11 +64,18 @@ def finish_iteration(run: Run) -> None:
             run.loop(Limits(iterations=run.engine.iterations + 1), None, bool)
 
 
+def check_can_be_saved(run: Run) -> None:
+    """Refuse a run whose answers hang on a function that no file can hold."""
+    if run.task.leaf_values is not None:
+        raise CounterplayError("A solve with leaf_values cannot be saved. Export its strategy.")
+
+
 def save_run(run: Run, path: PathLike, finished: bool = True) -> None:
     """Write a run file. An iteration that was cut short is finished first.
 
     A full solve that is not `finished` keeps all its streets, so that going on costs nothing.
     """
+    check_can_be_saved(run)
     finish_iteration(run)
     streets = run.streets_to_keep
     held = run.engine.streets_kept

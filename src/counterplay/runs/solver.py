@@ -16,7 +16,7 @@ from counterplay.engines.algorithms import (
 from counterplay.engines.own_minimisers import warn_if_changed
 from counterplay.engines.settings import Settings
 from counterplay.engines.task import Task
-from counterplay.errors import CounterplayError, UnknownNameError
+from counterplay.errors import CounterplayError, UnknownNameError, refuse_together
 from counterplay.formats.archive import check_run_path
 from counterplay.formats.loading import GameLike, load
 from counterplay.model.game import as_sampled, as_whole, for_rows, unmerged
@@ -27,7 +27,7 @@ from counterplay.runs.limits import Limits, check_target, parse_target
 from counterplay.runs.loop import Callback, Run
 from counterplay.runs.real_flops import loop_with_prices
 from counterplay.runs.result import Result, result_of
-from counterplay.runs.run_file import open_run, save_run
+from counterplay.runs.run_file import check_can_be_saved, open_run, save_run
 from counterplay.runs.signals import stop_requests
 from counterplay.runs.strategy_sources import StrategyLike, read_profile
 from counterplay.runs.warm_start import initial_strategy, warm_start
@@ -47,8 +47,10 @@ class Solver:
         initial: A strategy to go on from, in any shape that `read_strategy` takes; or `"random"`.
         abstraction: From an information set to a key. Those with equal keys share a row.
         quick: For a flop spot: find only the flop's strategy, on a few run-outs.
+        leaf_values: From a `LeafBatch` to its counterfactual values. The solve then ends at the
+            next deal.
         settings: `updates`, `seed`, `threads`, `track_regret`, `measure_every`, `memory_gb`,
-            `precision`, `device`, `tremble`, `keep` and `real_flops`.
+            `precision`, `device`, `tremble`, `lock_probability`, `keep` and `real_flops`.
     """
 
     def __init__(
@@ -61,6 +63,7 @@ class Solver:
         initial: StrategyLike = None,
         abstraction: Callable[[InformationSet], object] | None = None,
         quick: bool = False,
+        leaf_values: Callable[[Any], Any] | None = None,
         **settings: Any,
     ) -> None:
         start = time.perf_counter()
@@ -73,9 +76,21 @@ class Solver:
 
             loaded = as_quick(loaded)
         chosen = resolve(algorithm, loaded)
-        if abstraction is not None or checked.tremble:
-            what = "A solve with trembles" if abstraction is None else "An abstraction"
+        without_fresh = {
+            "A solve with leaf_values": leaf_values is not None,
+            "A restricted response": checked.lock_probability < 1,
+            "A solve with trembles": checked.tremble,
+            "An abstraction": abstraction is not None,
+        }
+        for what in filter(without_fresh.get, without_fresh):
             chosen = resolve_without_fresh(algorithm, loaded, what)
+        if leaf_values is not None:
+            refuse_together(
+                "leaf_values", {"--quick": quick, "an initial strategy": initial is not None}
+            )
+            loaded = unmerged(as_whole(loaded))  # the function need not treat suits alike
+            # What follows a leaf replies to both ranges, and with that alternating updates cycle.
+            checked.updates = "simultaneous"
         if quick:
             _check_quick(chosen, checked, scheduler, initial, abstraction)
         else:
@@ -90,7 +105,7 @@ class Solver:
         start_at = None if initial is None else initial_strategy(loaded, initial, checked.seed)
         if start_at is not None and start_at.infosets.size > loaded.form.infosets.size:
             loaded = unmerged(loaded)  # the strategy tells equivalent boards apart
-        self._adopt(Run(Task(loaded, chosen, checked, rows, scheduler, (), shared)))
+        self._adopt(Run(Task(loaded, chosen, checked, rows, scheduler, (), shared, leaf_values)))
         if start_at is not None:
             warm_start(self._run, start_at)
         self._run.seconds["setup"] = time.perf_counter() - start
@@ -168,6 +183,7 @@ class Solver:
         """
         if save is not None:
             check_run_path(save)
+            check_can_be_saved(self._run)
         if not (isinstance(checkpoint_seconds, numbers.Real) and checkpoint_seconds > 0):
             raise CounterplayError(
                 f"checkpoint_seconds must be a positive number, not {checkpoint_seconds!r}."
@@ -214,9 +230,7 @@ def _check_quick(
         "an initial strategy": initial is not None,
         "an abstraction": abstraction is not None,
     }
-    for what, is_wanted in wanted.items():
-        if is_wanted:
-            raise CounterplayError(f"--quick cannot be combined with {what}.")
+    refuse_together("--quick", wanted)
 
 
 def run_of(solver: Solver) -> Run:
@@ -243,6 +257,7 @@ def split_arguments(
         "initial",
         "abstraction",
         "quick",
+        "leaf_values",
         *defaults_of(Settings),
         *_RUN_ARGUMENTS,
     )

@@ -18,6 +18,7 @@ from counterplay.model.infosets import Infosets
 from counterplay.model.locks import Locks
 from counterplay.model.rows import PartialProfile, check_options, check_player, unknown_infoset
 from counterplay.model.storage import CellTable
+from counterplay.poker.poker_form import poker_form
 from counterplay.specs import whole_number
 from counterplay.text import counted, html_table, printable, shorten
 
@@ -161,6 +162,8 @@ class Strategy(Sequence["PlayerStrategy"]):
     @cached_property
     def _reader(self) -> Reader:
         if self._solve is None:
+            if self.infosets.refusal and poker_form(self.game) is None:
+                raise CounterplayError(self.infosets.refusal)
             reader = self.game.form.reader(self.infosets, self._table)
         else:
             from counterplay.poker.later_streets import LaterStreets  # its cards take a moment

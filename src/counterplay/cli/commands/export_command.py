@@ -22,6 +22,12 @@ def export(
     line: o.Line = None,
     by: o.By = None,
     seat: o.Seat = None,
+    tree: Annotated[
+        bool, typer.Option("--tree", help="Nest a spot's .json as TexasSolver's dump_result does.")
+    ] = False,
+    streets: Annotated[
+        int | None, typer.Option(help="With --tree: how many streets.  [default: 1]")
+    ] = None,
     game: o.OwnGame = None,
     scheduler: o.Scheduler = None,
     max_histories: o.MaxHistories = None,
@@ -35,11 +41,11 @@ def export(
 
     check_writable(to, (*exporting.TABLES, *exporting.TREES, *exporting.RANGES, *exporting.SPOTS))
     with showing_progress():
-        if to.suffix.lower() not in exporting.TREES or names_archive(source):
-            exporting.export(
-                open_result(source, game, scheduler), to, line=line or "", by=by, seat=seat
-            )
-        else:
-            loaded = load(source, max_histories=max_histories)
-            exporting.export(loaded, to, line=line or "", by=by, seat=seat)
+        is_run = to.suffix.lower() not in exporting.TREES or names_archive(source)
+        found = (
+            open_result(source, game, scheduler)
+            if is_run
+            else load(source, max_histories=max_histories)
+        )
+        exporting.export(found, to, line=line or "", by=by, seat=seat, tree=tree, streets=streets)
     say(f"Wrote {to}.")

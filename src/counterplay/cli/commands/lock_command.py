@@ -25,6 +25,7 @@ def lock(
         ),
     ],
     to: Annotated[Path | None, Option(help="Write the lock as a .csv table for --lock.")] = None,
+    lock_probability: o.LockProbability = None,
     target: Annotated[str | None, Option(help="[default: that of RUN]")] = None,
     iterations: o.Iterations = None,
     seconds: o.Seconds = None,
@@ -56,7 +57,11 @@ def lock(
             write_rows(to, list(cells), None)
         if target is None and iterations is None and seconds is None:
             arguments["target"] = free.target
-        locked = drive(solver_with(free, rows, threads), arguments, progress)
+        locked = drive(
+            solver_with(free, rows, threads, **o.given(arguments, "lock_probability")),
+            arguments,
+            progress,
+        )
         exit_if_interrupted(locked)
         shares = [shares_said(result.strategy, phrases) for result in (free, locked)]
     cost = cost_between(locked, free, set(map(free.game.traits.player_names.index, rows)))

@@ -32,6 +32,7 @@ def solve(
     track_regret: Annotated[
         bool, typer.Option("--track-regret", help="Keep true regret too.")
     ] = False,
+    lock_probability: o.LockProbability = None,
     tremble: Annotated[
         float | None,
         typer.Option(help="Learn against moves this often at random, for sense off the path."),

@@ -63,6 +63,7 @@ class Layout:
         root = self._draft(_Group(0, 0, 1), ONES, RESULT, _FIRST_FREE_ROW)
         self.shared_rows = self._first_row_after(root)
         self.reach_rows = slice(root["reach"], root["reach"] + root["deals"])  # for the branches
+        self.value_rows = slice(root["values"], root["values"] + root["deals"])  # and from them
 
         head = [root | {"step": DOWN}]
         branches = [self._branch(root, group) for group in self._groups_below(root)]

@@ -61,7 +61,10 @@ class EarlyInfosets(PublicInfosets):
     def find(self, player: int, name: str) -> int | None:
         words = [word for _, word in (unspell(name) or ())[1:]]
         dealt = sum(map(is_card, words)) - sum(map(is_card, self.chance.notation.opening))
-        return super().find(player, name) if dealt < self.stages else None
+        found = super().find(player, name) if dealt < self.stages else None
+        if found is None or not self.kept[self.board_of(np.array(self.cells(found).start))]:
+            return None
+        return found
 
     def kept_cells(self, table: CellTable) -> np.ndarray:
         """Take the cells of the kept boards out of a table."""

@@ -1,0 +1,1 @@
+"""PioSOLVER's Universal Poker Interface, as its public manual describes it."""
