@@ -45,7 +45,7 @@ def test_range_dialects(case):
     assert len(warned) == ("warn" in case)
 
 
-@pytest.mark.parametrize("mistake", ["AKx", "AhAh", "!QJs"])
+@pytest.mark.parametrize("mistake", ["AKx", "AhAh", "!!QJs"])
 def test_a_mistake_in_a_range_is_quoted_as_typed(mistake):
     with refused(f"'{mistake}'"):
         parse_range(f"TT+, {mistake}")

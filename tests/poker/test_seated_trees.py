@@ -165,7 +165,7 @@ def test_a_tree_that_does_not_fit_is_refused_before_it_is_built(monkeypatch):
         (PUSH_FOLD | {"stack": [5, 5]}, "stack: .* each of btn, sb, bb"),
         (PUSH_FOLD | {"blinds": [1, 0.5]}, "small blind comes first"),
         (PUSH_FOLD | {"blinds": 1}, "the small and the big blind"),
-        (PUSH_FOLD | {"seats": 2, "blinds": [1, 2, 4]}, "straddle needs three"),
+        (PUSH_FOLD | {"seats": 2, "blinds": [1, 2, 4]}, "straddle needs a seat"),
         (PUSH_FOLD | {"seats": 2, "stack": 0.5}, "nobody a decision"),
         (PUSH_FOLD | {"pot": 3}, "blinds and antes make the pot"),
         (PUSH_FOLD | {"chip": 1}, "chip: .* whole numbers"),

@@ -116,7 +116,7 @@ def _solved(
     if quick and spot.form.can_be_quick:
         speed = {"threads": speed.get("threads", 1), "quick": True}
     elif spot.form.is_sampled:
-        speed.pop("device", None)
+        speed = {"threads": speed.get("threads", 1), "real_flops": False}  # those take minutes
         target = None
     solver = Solver(spot, lock=later.locks_within(spot) or None, **speed)
     if (result := solver.run(target=target)).stopped_by == "interrupt":
