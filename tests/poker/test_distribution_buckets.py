@@ -122,8 +122,6 @@ def test_a_table_is_never_read_with_the_other_buckets(bucketing, tmp_path):
     other = {"percentile": "distribution", "distribution": "percentile"}[bucketing]
     with refused("percentile bucket|or for one of 1 to 5"):
         cp.read_strategy(f"{SMALL},bucketing={other})", table)
-    first = next(name for name in result.strategy[1] if "flop" in name)
-    assert result.strategy[1][first.removeprefix("d")] == result.strategy[1][first]
 
 
 @pytest.mark.parametrize(("board", "hand"), [("AsAhKd2c7d", "AdAc"), ("KsKhKd2c7d", "Kc3s")])

@@ -33,7 +33,7 @@ from counterplay.strategies.strategy import Strategy, reader_of
 Callback = Callable[[Measurement], object]
 _UNFINISHED = (None, "interrupt", "memory", "precision", "target")
 _WITH_TREMBLES = 2000  # iterations, if no limit is given
-_WITH_LEAF_VALUES = 200
+_WITH_LEAF_VALUES = 1000
 _WITHOUT_SYMMETRY = SAMPLING, BY_TABLE, LINEAR_PROGRAM  # they need not play like suits alike
 _SLICE_SECONDS = 0.05  # kernels do not hear Ctrl-C, so they return about this often
 

@@ -140,7 +140,9 @@ def _play(form: Public, walk: Walk, _both: Pointer) -> float:
             shape = form.shapes[form.links[shape.first_link].shape]
             continue
         if choice == NO_ACTION:
-            if len(walk.table) > _CELLS_IN_CACHE:
+            # Only the walker follows several actions. Asking for rows in vain slows the others.
+            if shape.actor == state.walker and len(walk.table) > _CELLS_IN_CACHE:
+                prefetch(form.shape, node)  # for coming back here
                 prefetch_next(form, walk, stage, node, shape)
             row = row_at(form, held, node, shape)
             choice = decide(walk, shape.actor, np.uint64(row), shape.count, node + 1)
