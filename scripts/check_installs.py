@@ -40,7 +40,7 @@ def try_out(folder, python, counterplay):
         try:
             address = next(line for line in server.stderr if "The page is at" in line).split()[4]
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            for path in ("", "static/live.js", "static/plotly.min.js", "api/catalogue"):
+            for path in ("", "static/core/store.js", "static/plotly.min.js", "api/catalogue"):
                 assert direct.open(address + path).read()
         finally:
             server.terminate()

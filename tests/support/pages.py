@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tomllib
 from contextlib import ExitStack
 
 import httpx
@@ -174,3 +175,22 @@ def numbers(texts):
 def client(board):
     with httpx.Client(base_url=board.address, trust_env=False, timeout=60) as client:
         yield client
+
+
+def unfold_the_solver(page):
+    """On a player's page, the solver's controls are folded away."""
+    page.locator("#more > summary").press("Enter")
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the spot file").click()
+    return tomllib.loads(download.value.path().read_text())
+
+
+DROP = """(files) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
+  const drop = new DragEvent("drop", { dataTransfer, bubbles: true });
+  document.getElementById("hand-drop").dispatchEvent(drop);
+}"""

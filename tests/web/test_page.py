@@ -484,7 +484,7 @@ def test_scripts_are_scripts_whatever_the_system_thinks(monkeypatch):
     monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
     with serving(PageState(cp.load("kuhn")), listen(0)) as address:
         assert (
-            httpx.get(f"{address}static/live.js")
+            httpx.get(f"{address}static/core/dom.js")
             .headers["content-type"]
             .startswith("text/javascript")
         )

@@ -8,7 +8,7 @@ from pytest import approx
 import counterplay as cp
 
 from helpers import POLAR, PUSH_FOLD
-from pages import answering, column, complains, fits_the_screen, follow, on_a_phone, press, texts
+from pages import column, complains, fits_the_screen, follow, on_a_phone, press, texts
 
 pytestmark = pytest.mark.slow
 
@@ -37,14 +37,15 @@ def test_a_drill_from_study_grades_as_study_counts_and_shows_the_showdown(opened
     bet = cp.browse(result).options[-1]
     follow(tab, bet)
     press(tab, "Drill from here")
+    press(tab, "Deal")
     values = cp.browse(result, bet).range().summary(own_hand(tab))["values_here"]
     option(tab, "c").press("Enter")
     expect(tab.locator("#play-turn")).to_contain_text("The game is over")
     assert column(tab, "#play-choices", "Value lost") == approx(
-        [max(values.values()) - values["c"]], rel=1e-3, abs=1e-4
+        [max(values.values()) - values["c"]], abs=0.0051
     )
     expect(tab.locator("#play-felt .seat .hand")).to_have_count(2)
-    assert texts(tab, "#play-turn .move")[-1] == "ip Call"
+    assert texts(tab, "#play-turn .move")[-1] == "IP Call"
 
 
 def test_a_double_click_a_failed_request_and_a_reload_lose_nothing(opened, tab):
@@ -67,10 +68,10 @@ def test_a_double_click_a_failed_request_and_a_reload_lose_nothing(opened, tab):
     score = tab.inner_text("#play-score")
     tab.reload()
     expect(tab.locator("#play-score")).to_have_text(score)
-    question = answering(tab, accept=False)
-    tab.select_option("#seat", "ip")
-    expect(tab.locator("#seat")).to_have_value("oop")
-    assert "new score" in question[0]
+    tab.select_option("#seat", "IP")
+    expect(tab.locator("#play-score")).to_have_text("")
+    tab.go_back()
+    expect(tab.locator("#play-score")).to_have_text(score)
 
 
 def test_nothing_is_charged_before_the_first_iteration(serve, tab):
@@ -85,26 +86,33 @@ def test_nothing_is_charged_before_the_first_iteration(serve, tab):
 def test_a_seated_drill_counts_in_big_blinds(opened, tab):
     result = opened(cp.spot(**PUSH_FOLD | {"stack": 20, "blinds": [1, 2]}), iterations=5000)
     tab.get_by_role("button", name="Drill from here").tap()
+    tab.get_by_role("button", name="Deal").tap()
     values = cp.browse(result)[own_hand(tab)].values
     option(tab, "f").tap()
     lost = (max(values.values()) - values["f"]) / 2
     expect(tab.locator("#play-score")).to_contain_text("bb/100")
     rate = tab.inner_text("#play-score").split()[-2].replace(",", "")
-    assert float(rate) == approx(100 * lost, rel=0.01, abs=1e-9)
+    assert float(rate) == approx(100 * lost, rel=0.01, abs=0.005)
     assert fits_the_screen(tab)
 
 
 def test_any_bet_against_the_bot(opened, tab):
     opened("holdem(stack=20,buckets=3,bucketing=percentile)", "#tab=play", iterations=300)
-    expect(tab.locator("#seat option")).to_have_text(["sb", "bb"])
+    expect(tab.locator("#seat option")).to_have_text(["SB", "BB"])
     press(tab, "Deal")
     expect(tab.locator("#bet-bounds")).to_have_text("from 2 bb to 20 bb")
     tab.fill("[name=bet]", "1,5")
     press(tab, "Bet that")
-    complains(tab, "200")
+    complains(tab, "from 2 bb to 20 bb")
+    tab.fill("[name=bet]", "2.125")
+    press(tab, "Bet that")
+    complains(tab, "steps of 0.01 bb")
+    turn = {"seat": 0, "path": [0, 1325, 10, 11, 12, 13, 14], "move": "r212.5"}
+    answer = httpx.post(f"{tab.url.partition('#')[0]}api/runs/1/drill", json=turn, trust_env=False)
+    assert "whole number of chips" in answer.json()["error"]
     tab.fill("[name=bet]", "3,37")
     press(tab, "Bet that")
-    expect(tab.locator("#play-turn .move").first).to_have_text("sb Raise to 3.37 bb")
+    expect(tab.locator("#play-turn .move").first).to_have_text("SB Raise to 3.37 bb")
     expect(tab.locator("#play-choices")).to_contain_text("not charged")
 
 
@@ -139,10 +147,9 @@ def test_each_run_keeps_its_own_hand_and_score(opened, tab):
     httpx.post(
         f"{tab.url.partition('#')[0]}api/runs", json={"algorithm": "cfr+"}
     ).raise_for_status()
-    tab.wait_for_function("() => store.server.runs.length === 2")
-    tab.evaluate("store.choose(store.server.runs[1])")
+    press(tab, "cfr+")
     expect(tab.locator("#play-score")).to_have_text("")
-    tab.evaluate("store.choose(store.server.runs[0])")
+    press(tab, "pdcfr+")
     expect(tab.locator("#play-score")).to_have_text(score)
 
 

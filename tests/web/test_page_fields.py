@@ -1,7 +1,6 @@
 """What is typed into the page is what is solved, and what goes wrong is in sight."""
 
 import threading
-import tomllib
 
 import pytest
 from playwright.sync_api import expect
@@ -12,7 +11,7 @@ from counterplay import progress
 from counterplay.web.amounts import read_amount
 
 from helpers import POLAR, refused
-from pages import answering, complains, on_a_phone, press, reading, settled
+from pages import answering, complains, downloaded, on_a_phone, press, reading, settled
 
 in_a_browser = pytest.mark.slow
 
@@ -148,12 +147,6 @@ def editor(serve, tab):
     return tab
 
 
-def downloaded(page):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download the spot file").click()
-    return tomllib.loads(download.value.path().read_text())
-
-
 @in_a_browser
 def test_the_editor_reads_units_and_downloads_the_last_keystroke(editor):
     editor.fill("[name=stack]", "1 000")
@@ -162,7 +155,7 @@ def test_the_editor_reads_units_and_downloads_the_last_keystroke(editor):
     assert (spec["stack"], spec["river"]["bet"]) == (1000, "33.5%")
     editor.fill("#spot-target", "0.3")
     press(editor, "Solve")
-    expect(editor.locator("#verdict")).to_contain_text("Yes.")
+    expect(editor.locator("#verdict")).to_contain_text("Solved.")
     assert next(iter(editor.board.runs.values())).record.target == approx(0.003 * 6)
 
 
@@ -209,7 +202,7 @@ def test_mistakes_are_in_sight_on_a_phone(editor):
     editor.fill("[name=pot]", "10")
     editor.fill('[name="river.bet"]', "3z")
     solve.tap()
-    expect(editor.locator("#preview")).to_contain_text("river.bet: The size '3z'")
+    expect(editor.locator("#preview")).to_contain_text("Bets (river): The size '3z'")
     expect(editor.locator("#preview")).to_be_in_viewport(ratio=0.99)
     expect(reading(editor, '[name="river.bet"]')).to_contain_text("cannot be read")
     editor.fill('[name="river.bet"]', "30")

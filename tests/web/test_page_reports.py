@@ -12,6 +12,7 @@ import counterplay as cp
 from helpers import SHORT_HANDED
 from histories import STARS, phh
 from pages import (
+    DROP,
     SCRIPT,
     answering,
     column,
@@ -33,6 +34,7 @@ FLOP = {
     "ranges": {"oop": "AA,99,AQs,87s", "ip": "KK,JJ,AKs,65s"},
     "flop": {"bet": "50%"},
 }
+BOARDS = ["Ks9h7d", "As8s3s", "Ah4d4c", "8h7h2c"]
 RANGES = {"btn": "77+,ATs+,KJs+,AQo+,76s", "bb": "22+,A9s+,KTs+,T9s,AJo+,72o"}
 TABLE = SHORT_HANDED | {"ranges": RANGES, "preflop": {"open": "2.5bb", "raise": "a"}}
 
@@ -41,8 +43,7 @@ TABLE = SHORT_HANDED | {"ranges": RANGES, "preflop": {"open": "2.5bb", "raise": 
 def folder(tmp_path_factory):
     home = tmp_path_factory.mktemp("batch")
     (home / "flop.toml").write_text(tomli_w.dumps(FLOP))
-    boards = ["Ks9h7d", "As8s3s", "Ah4d4c", "8h7h2c"]
-    cp.batch(home / "flop.toml", home / "flops", boards=boards, iterations=40)
+    cp.batch(home / "flop.toml", home / "flops", boards=BOARDS, iterations=40)
     return home / "flops"
 
 
@@ -71,19 +72,25 @@ def test_a_batch_opens_as_a_report_and_leads_to_its_flops(serve, tab, folder):
     tab.locator('#flop-options [data-key="x"]').press("Enter")
     tab.select_option("#texture", "paired")
     tab.select_option("#flop-hands", "overpair")
-    expect(tab.locator("#batch-title")).to_contain_text("ip with overpair after x")
+    expect(tab.locator("#batch-title")).to_contain_text("IP with overpair to act")
     settled(tab, "batch")
-    assert shown_rows(tab, "Bet 5") == expected_rows(folder, "b5", "paired", "x", hands="overpair")
+    assert shown_rows(tab, "Bet 5 (50%)") == expected_rows(
+        folder, "b5", "paired", "x", hands="overpair"
+    )
     tab.select_option("#flop-hands", "")
     tab.select_option("#flop-order", "-equity")
-    expect(tab.locator("#batch-title")).to_contain_text("ip after x")
-    unpaired = column(tab, "#flops", "Equity")[2:5]
+    expect(tab.locator("#batch-title")).to_contain_text("IP to act")
+    settled(tab, "batch")
+    equities = shown_rows(tab, "Equity")
+    groups = [equity for name, equity in equities.items() if "paired" in name]
+    assert groups == sorted(groups, reverse=True)
+    unpaired = [equity for name, equity in equities.items() if name in BOARDS[:2] + BOARDS[3:]]
     assert unpaired == sorted(unpaired, reverse=True)
 
     tab.locator('#flops [data-cards="8h7h2c"]').click()
     expect(tab.locator("#felt .hand")).to_have_attribute("data-cards", "8h7h2c")
     shares = cp.browse(folder / "8h7h2c.run", "x").range().summary()["strategy"].values()
-    expect(settled(tab, "study").locator("#line button").last).to_have_text("oop: Check")
+    expect(settled(tab, "study").locator("#line button").last).to_have_text("OOP: Check")
     assert numbers(texts(tab, "#options .often")) == approx([100 * s for s in shares], abs=0.051)
 
 
@@ -104,13 +111,6 @@ def preflop(tmp_path_factory):
     path = tmp_path_factory.mktemp("review") / "three.run"
     cp.solve(cp.spot(**TABLE), iterations=20_000, save=path)
     return path
-
-
-DROP = """(files) => {
-  const dataTransfer = new DataTransfer();
-  for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
-  byId("hand-drop").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-}"""
 
 
 def test_dropped_hands_are_reviewed_and_replayed(serve, tab, preflop, tmp_path):
@@ -135,7 +135,7 @@ def test_dropped_hands_are_reviewed_and_replayed(serve, tab, preflop, tmp_path):
     assert column(tab, "#review-totals table:first-child", "Lost, bb") == approx(
         by_street, abs=0.006
     )
-    expect(tab.locator("#skipped-count")).to_have_text("1 left out")
+    expect(tab.locator("#skipped summary")).to_have_text("1 left out")
 
     worst = review.decisions[0]
     tab.locator("#decisions button").first.press("Enter")

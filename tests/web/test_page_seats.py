@@ -53,7 +53,7 @@ def test_charts_along_a_line_are_in_big_blinds(board, tab, saved):
     assert re.findall(r"(?:Stack|Pot) (\S+) bb", tab.inner_text("#felt")) == [
         *("17.5", "11.5", "4", "15")
     ]
-    assert texts(tab, "#line button") == ["Root", "btn: Raise to 2.5 bb", "sb: Fold"]
+    assert texts(tab, "#line button") == ["Start of the hand", "BTN: Raise to 2.5 bb", "SB: Fold"]
     charts = {(row["line"], row["action"]): row["share"] for row in cp.study(saved, by="chart")}
     assert numbers(texts(tab, "#line-charts .taken")) == approx(
         [100 * charts["", "r250"], 100 * charts["r250", "f"]], abs=0.051
@@ -68,7 +68,7 @@ def test_charts_along_a_line_are_in_big_blinds(board, tab, saved):
         [value / 100 for value in hand["values_here"].values()], abs=0.0051
     )
     tab.locator("#line-charts button").last.press("Enter")
-    expect(tab.locator("#ranges h2").first).to_have_text("sb to act")
+    expect(tab.locator("#ranges h2").first).to_have_text("SB to act")
 
 
 def test_a_click_does_not_wait_for_the_values(board, tab):
@@ -81,7 +81,7 @@ def test_a_click_does_not_wait_for_the_values(board, tab):
     held[0].continue_()  # those of the root, which must not be shown here
     tab.unroute("**/study?*sampled=true")
     expect(tab.locator("#options small").first).to_have_text("value 0.00")
-    expect(tab.locator("#ranges h2").first).to_have_text("bb to act")
+    expect(tab.locator("#ranges h2").first).to_have_text("BB to act")
 
 
 @on_a_phone
@@ -94,6 +94,8 @@ def test_one_tap_goes_on_to_a_flop(board, tab, saved):
     expect(tab.locator("#runs .chip")).to_have_count(2)
     expect(tab.locator("#play")).to_have_text("Start")
     expect(settled(tab, "study").locator("#felt")).to_contain_text("Pot 5.5 bb")
+    expect(tab.locator("h1")).to_have_text("BB vs BTN on K♠9♥7♦, pot 5.5 bb")
+    expect(tab.locator("#context")).to_have_text("BTN raises to 2.5, BB calls.")
     parent, flop = (live.run.engine.iterations for live in board.runs.values())
     expected = cp.solve_from(saved, "r250 f c Ks9h7d", quick=True, iterations=flop)
     assert (parent, latest(board)) == (20_000, expected.strategy)
@@ -119,6 +121,10 @@ def test_the_editor_sets_seats_stacks_blinds_antes_and_prizes(board, tab):
         tab.fill(f'[name="{name}"]', text)
     tab.fill("#spot-target", "25")
     press(tab, "Solve")
+    expect(tab.locator("#verdict")).to_contain_text("Solved.")
+    expect(tab.locator("#context")).to_have_text("Prizes 65, 35, with 3 players left.")
+    expect(tab.locator("h1")).to_have_text("3 seats, 6 to 10 bb")
+    press(tab, "Convergence")
     expect(tab.locator("#verdict")).to_contain_text("within the target of 25")
     expect(tab.locator("#play")).to_have_text("Start")
     table = {"stack": [1000, 600, 800], "blinds": [50, 100], "ante": 10, "push_fold": True}
@@ -126,7 +132,7 @@ def test_the_editor_sets_seats_stacks_blinds_antes_and_prizes(board, tab):
 
 
 def test_every_preset_is_a_spot_but_the_empty_one(client):
-    presets = client.get("api/spot/presets").json()["presets"]
+    presets = client.get("api/runs/1/spot").json()["presets"]
     answers = {n: client.post("api/spot/preview", json={"spec": s}) for n, s in presets.items()}
     assert [name for name, answer in answers.items() if "mistake" in answer.json()] == ["Nothing"]
 
@@ -136,14 +142,14 @@ def test_an_offline_report_holds_the_charts(tab, tmp_path):
     assert run("report", "a.run", cwd=tmp_path).returncode == 0
     tab.goto((tmp_path / "a.html").as_uri())
     follow(tab, "f")
-    expect(tab.locator("#ranges h2").first).to_have_text("sb to act")
+    expect(tab.locator("#ranges h2").first).to_have_text("SB to act")
 
 
 def test_push_fold_names_its_seats_and_its_report_has_the_ends(tab, tmp_path):
     result = cp.solve("push_fold", iterations=50, save=tmp_path / "a.run")
     assert run("report", "a.run", cwd=tmp_path).returncode == 0
     tab.goto((tmp_path / "a.html").as_uri() + "#tab=study&cell=AA")
-    expect(tab.locator("#tree-options")).to_contain_text("sb acts")
+    expect(tab.locator("#tree-options")).to_contain_text("SB acts")
     expect(tab.locator("#holdings")).to_contain_text("Values are in bb")
     assert numbers(texts(tab, "#holdings small")) == approx(
         list(cp.browse(result)["AA"].values.values()), rel=1e-3

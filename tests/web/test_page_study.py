@@ -23,6 +23,7 @@ from pages import (
     reading,
     settled,
     texts,
+    unfold_the_solver,
 )
 
 pytestmark = pytest.mark.slow
@@ -74,7 +75,7 @@ def check_place(page, position, hands="any"):
 
 
 def solved(page):
-    expect(page.locator("#verdict")).to_contain_text("Yes.")
+    expect(page.locator("#verdict")).to_contain_text("Solved.")
     expect(page.locator("#play")).to_have_text("Start")
     settled(page, "study")
 
@@ -181,10 +182,9 @@ def test_solving_ends_on_the_final_strategy(serve, tab):
     press(tab, "Start")
     solved(tab)
     check_place(tab, cp.browse(latest(board)))
-    assert (
-        tab.inner_text("#study-panel > .stamp")
-        == f"fresh-dcfr, iteration {tab.inner_text('#iterations')}"
-    )
+    iterations = board.runs[1].run.engine.iterations
+    stamp = f"OOP vs IP on K♠9♥7♦4♣, pot 100, iteration {iterations}"
+    assert tab.inner_text("#study-panel > .stamp") == stamp
 
 
 def test_a_rare_line_is_marked_and_solved_again(page, board, solution):
@@ -196,12 +196,11 @@ def test_a_rare_line_is_marked_and_solved_again(page, board, solution):
     expect(page.locator("#runs .chip")).to_have_count(2)
     solved(page)
     check_place(page, cp.browse(latest(board)))
-    expect(page.locator("#trust")).to_contain_text("100% of the hands that come to the root")
+    expect(page.locator("#trust")).to_contain_text("100% of the hands that come to the start")
     expect(page.locator("#trust")).not_to_contain_text("⚠")
     rarity = f"{100 * cp.browse(solution, line).probability:.3g}% of hands come here"
     expect(page.locator("#remarks")).to_contain_text(rarity)
-    page.once("dialog", lambda dialog: dialog.dismiss())
-    press(page, "Reset")
+    expect(page.locator("#verdict.warn")).to_contain_text("that range is a supposition")
     press(page, "Spot editor")
     expect(page.locator("[name=start]")).to_have_value(line)
     assert cp.browse(latest(board)).pot == cp.browse(solution, line).pot
@@ -228,22 +227,23 @@ def test_locking_a_decision(page, board):
     check_place(page, position)
 
 
-def test_a_click_on_the_old_tree_after_an_upload_is_ignored(page):
+def test_the_old_tree_goes_as_soon_as_another_run_is_uploaded(page):
     follow(page, "x")
     held = []
     page.route("**/study?*", lambda route: held.append(route))
     page.set_input_files("#upload", DATA / "spots" / "river_real.toml")
     expect(page.locator("#subject")).to_contain_text("river_real")
-    page.locator("#options button").first.click(force=True)
+    expect(page.locator("#options")).to_have_count(0)
     held[0].continue_()
     page.unroute("**/study?*")
-    assert settled(page, "study").locator("#line button").all_inner_texts() == ["Root"]
+    assert settled(page, "study").locator("#line button").all_inner_texts() == ["Start of the spot"]
     assert page.get_attribute("#felt .hand", "data-cards") == "Td9d6hQc2s"
 
 
 def test_folders_and_uploaded_runs_open_and_go_on(serve, tab, saved):
     tab.on("dialog", lambda dialog: dialog.accept())
     tab.goto(serve(saved.parent).address)
+    unfold_the_solver(tab)
     tab.select_option("#saved", "b")
     press(tab, "Open")
     expect(tab.locator("#iterations")).to_have_text("7")
@@ -309,7 +309,7 @@ def test_the_editor_makes_the_spot_that_it_shows(page, board, tmp_path):
     page.fill("[name=pot]", SCRIPT)
     expect(reading(page, "[name=pot]")).to_contain_text("</script>")
     page.fill("[name=pot]", "80")
-    page.check("#by-seat")
+    page.check("[name=by-seat]")
     page.check("[name=uneven]")
     typed = {
         "pot": "80",
@@ -327,7 +327,7 @@ def test_the_editor_makes_the_spot_that_it_shows(page, board, tmp_path):
         page.fill(f'[name="{name}"]', text)
     expect(reading(page, '[name="icm.others"]')).to_have_text("= 1 amount: 400 chips")
     page.set_input_files("#upload", DATA / "spots" / "river_real.toml")
-    expect(page.locator("#subject")).to_contain_text("river_real")
+    expect(page.locator("#game option:checked")).to_contain_text("river_real")
     page.reload()  # the draft outlasts both
 
     ranges = {"oop": "TT,65s,AA:0.5,AKs:0.5,JJ:0.5", "ip": first["ranges"]["ip"]}
@@ -352,10 +352,11 @@ def test_the_editor_makes_the_spot_that_it_shows(page, board, tmp_path):
     page.fill("#spot-target", "0.05")
     page.fill("#spot-algorithm", "dcfr")
     press(page, "Solve")
-    expect(page.locator("#subject")).to_contain_text("dcfr on spot(")
+    expect(page.locator("#subject")).to_contain_text("spot(")
+    expect(page.locator("#tabs")).to_be_in_viewport(ratio=0.9)
+    unfold_the_solver(page)
     solved(page)
     expect(page.locator("#target")).to_have_attribute("placeholder", "0.05")
-    expect(page.locator("#tabs")).to_be_in_viewport()
     check_place(
         page, cp.browse(cp.solve(meant, "dcfr", iterations=int(page.inner_text("#iterations"))))
     )

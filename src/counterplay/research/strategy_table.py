@@ -43,7 +43,11 @@ class StrategyTable:
         self.regrets = regrets
         self._reader = reader_of(strategy)
         self._has_equity = bool(poker_form(strategy.game)) and strategy.game.form.evaluator.exact
-        self.columns = (*COLUMNS, "equity", "reached") if self._has_equity else COLUMNS
+        self.columns: tuple[str, ...] = (
+            (*COLUMNS, "equity", "reached") if self._has_equity else COLUMNS
+        )
+        self._names = () if poker_form(strategy.game) else strategy.game.traits.player_names
+        self.columns += ("player_name",) if any(self._names) else ()
 
     def named(
         self, player: int | None = None, line: str = "", board: str = ""
@@ -63,7 +67,8 @@ class StrategyTable:
             [None] * len(actions) if column is None else list(map(known, column.tolist()))
             for column in (table_of(self.strategy)[cells], values, regrets)
         ]
-        extra = (equity, bool(reach)) if self._has_equity else ()
+        extra: tuple[object, ...] = (equity, bool(reach)) if self._has_equity else ()
+        extra += (self._names[player],) if any(self._names) else ()
         return [
             dict(
                 zip(self.columns, (player, name, action, share, reach, *worth, *extra), strict=True)

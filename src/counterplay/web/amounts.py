@@ -29,7 +29,9 @@ def read_amount(kind: str, text: str, unit: str = "") -> Understood:
 
 
 def _number_in(text: str, unit: str = "") -> float:
-    text = text.removesuffix(unit).strip() if unit else text
+    text = text.lower().removesuffix(unit).strip() if unit and text.lower().endswith(unit) else text
+    if unit == "chips" and text.lower().endswith("bb"):
+        raise CounterplayError("Amounts are in chips here, since the big blind is not 1.")
     if _AMBIGUOUS.fullmatch(text):
         thousands = text.replace(",", "")
         decimal = float(text.replace(",", "."))

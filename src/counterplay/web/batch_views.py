@@ -1,18 +1,21 @@
-"""A batch's folder as the page's report: its flops, grouped by texture."""
+"""A folder of solved flops as the page's report, grouped by texture."""
 
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from counterplay import progress
 from counterplay.errors import CounterplayError, unknown
-from counterplay.model.game import Game
-from counterplay.play.batch.batch_folder import SUMMARY, SolvedPart, solved_part
+from counterplay.formats.archive import manifest_of
+from counterplay.play.batch.batch_folder import SolvedPart, betting_before, is_quick, solved_part
 from counterplay.play.batch.flop_places import CLASSES
 from counterplay.play.batch.flop_reports import BatchBoard, ReadBatch, boards_of, report_on
 from counterplay.poker.cards.notation import name_cards
 from counterplay.poker.cards.textures import TEXTURES
-from counterplay.poker.poker_form import poker_form
+from counterplay.poker.table.key_values import catching_remarks
+from counterplay.poker.table.poker_table import PokerTable
+from counterplay.web.naming import in_big_blinds, in_chips, pot_shares
 from counterplay.web.range_views import ALL_HANDS
 
 _LINES_KEPT = 16
@@ -21,9 +24,11 @@ _LINES_KEPT = 16
 class OpenBatch:
     """Reads the runs of a batch once for each line, so that grouping and filtering are quick."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, before: str = "") -> None:
+        """`before` is the betting before the flop, in words."""
         self._folder = folder
         self._boards = lru_cache(_LINES_KEPT)(self._read)
+        self.before = before or betting_before(folder)
 
     @cached_property
     def _checked(self) -> tuple[SolvedPart, list[str]]:
@@ -43,6 +48,45 @@ class OpenBatch:
             raise CounterplayError(problems[0])
         kept = sum(item.weight for item in sound) / sum(item.weight for item in items)
         return part._replace(items=sound, share=part.share * kept), problems
+
+    @cached_property
+    def _table(self) -> PokerTable | None:
+        """The table that all its runs have, if they have one but for their boards and ranges."""
+        specs = [
+            (manifest_of(item.run_path) or {})["game"]["spot"] for item in self._checked[0].items
+        ]
+        first, *others = (spec | {"board": None, "ranges": list(spec["ranges"])} for spec in specs)
+        if any(other != first for other in others):
+            return None
+        with catching_remarks():
+            return PokerTable(specs[0])
+
+    @cached_property
+    def _quick(self) -> int:
+        return sum(is_quick(item.run_path) for item in self._checked[0].items)
+
+    def path_of(self, name: str) -> Path:
+        """Find one of its runs. A request names that, and never a path."""
+        paths = {item.run_path.stem: item.run_path for item in self._checked[0].items}
+        if name not in paths:
+            raise CounterplayError(unknown("flop", name, paths))
+        return paths[name]
+
+    def _place(self, line: str) -> dict[str, Any]:
+        """Give the seats, the pot and the sizes after a line."""
+        with suppress(CounterplayError):  # a line may have * for a card
+            if table := self._table:
+                hand = table.read(line)
+                big_blind = None if table.keys.icm else table.big_blind
+                return {
+                    "units": in_big_blinds(big_blind, big_blind) if big_blind else in_chips(),
+                    "seats": [name.upper() for name in table.names],
+                    "movers": [state.player for state in hand.states[len(table.opening.actions) :]],
+                    "pot": table.pot(hand.state),
+                    "aggressor": table.keys.aggressor,
+                    "pot_shares": pot_shares(table, hand),
+                }
+        return {"units": in_chips(), "seats": [], "movers": [], "pot": None, "pot_shares": {}}
 
     def _read(self, line: str, seat: str | None) -> list[BatchBoard]:
         items = self._checked[0].items
@@ -66,8 +110,11 @@ class OpenBatch:
         runs = {item.name: item.run_path.stem for item in part.items}
         cards = {board.item: board.figures.board[:3] for board in boards}
         held = {name for board in boards for name in board.figures.by_hands}
-        return {
-            "title": flops.title,
+        return self._place(line) | {
+            "before": self.before,
+            "quick": self._quick,
+            "solved": len(part.items),
+            "asked": part.asked,
             "line": line,
             "seat": flops.seat,
             "actions": flops.actions,
@@ -84,9 +131,3 @@ class OpenBatch:
             ],
             "left_out": problems,
         }
-
-
-def batch_in(path: Path, first: Game) -> OpenBatch | None:
-    """Give the batch that a folder holds, if it holds one whose `first` run has a board."""
-    has_board = (form := poker_form(first)) and form.table.board
-    return OpenBatch(path) if has_board and (path / SUMMARY).is_file() else None

@@ -7,6 +7,8 @@ from counterplay.model.rows import Layers, profile_of
 from counterplay.play.spot_at import solver_for, spot_at
 from counterplay.poker.cards.hand_classes import Selection
 from counterplay.poker.later_streets import TARGET
+from counterplay.poker.reading.solution import PokerSolution
+from counterplay.poker.table.hand_line import HandLine
 from counterplay.poker.table.key_values import catching_remarks
 from counterplay.runs.browse import poker_solution
 from counterplay.runs.limits import parse_target
@@ -14,8 +16,10 @@ from counterplay.runs.solver import run_of
 from counterplay.strategies.strategy import reader_of
 from counterplay.text import shorten
 from counterplay.web.live_run import LiveRun
+from counterplay.web.naming import before_the_flop
 from counterplay.web.opening import Choices, new_run
-from counterplay.web.units import units_after
+
+_RARE = 0.01  # of a range. What is solved after such a move rests on traces
 
 
 def resolved_run(source: LiveRun, line: str, choices: Choices) -> LiveRun:
@@ -34,13 +38,31 @@ def resolved_run(source: LiveRun, line: str, choices: Choices) -> LiveRun:
     if run.game.form.evaluator.exact and not run.game.form.approximation:
         run.goal = parse_target(TARGET, run.game)
     live = LiveRun(run, stops_at_target=True)
-    live.units = units_after(source.units, run.game)
     live.remarks = [str(remark.message) for remark in remarks]
     if origin:
         live.remarks.append(
             f"In the run that this one is from, {100 * origin.probability:.3g}% of hands come here."
         )
+        hand = solution.read(line)
+        live.supposition = _supposition(solution, hand)
+        if origin.bucketed and not solution.table.board:
+            live.before_it = before_the_flop(solution.table, hand)
     return live
+
+
+def _supposition(solution: PokerSolution, line: HandLine) -> str:
+    """Name the first move of a line that hardly any hand makes."""
+    table = solution.table
+    for count in range(len(table.opening.actions), len(line.actions)):
+        before = line.up_to(count)
+        seat = before.state.player
+        own = solution.ranges(before).supposed[seat]
+        label = table.notation.label(before.state, line.actions[count])
+        share = float(solution.play(before)[label] @ own / own.sum())
+        if share < _RARE and label != "f":
+            hands = f"{100 * share:.2g}% of {table.names[seat].upper()}'s hands"
+            return f"Only {hands} play this way, so that range is a supposition."
+    return ""
 
 
 def locked_run(
@@ -63,5 +85,6 @@ def locked_run(
     added = {position.player: {f"{hands} {position.line}".strip(): row}}
     rows = Layers([*profile_of(locks.shorthand if locks else ()), added])
     live = new_run(source.run.game, source.run.algorithm.name, False, choices, False, rows)
-    live.units = source.units
+    live.before_it = source.before_it
+    live.supposition = source.supposition
     return live

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from counterplay.engines.algorithms import rule_of
+from counterplay.engines.algorithms import LINEAR_PROGRAM, rule_of
 from counterplay.errors import CounterplayError
 from counterplay.jit.kernels import Floats
 from counterplay.model.minimiser import COEFFICIENTS
@@ -48,6 +48,8 @@ class Snapshot(NamedTuple):
         values = None
         update = None
         before = before if before and before.iterations + 1 == engine.iterations else None
+        if run.algorithm.family == LINEAR_PROGRAM:  # it takes no steps by regret
+            before = None
         if before and not run.algorithm.sampled:
             coefficients = run.task.update.records(engine.head_start + engine.iterations, 1)[0]
             values = _step_values(run, before, engine.current(), coefficients["fresh"])

@@ -1,7 +1,7 @@
 """One turn of a drill on the page. The browser keeps the hand and the score, and sends them."""
 
 import random
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -37,12 +37,14 @@ def drill_view(drill: Drill, turn: DrillTurn) -> dict[str, Any]:
     score.idle = 0
     rng = random.Random()
     grade = None
+    before = replace(score)
     if turn.path is None:
         path = _deal_with_a_choice(drill, turn.seat, rng, score)
     else:
         path, grade = drill.take(turn.path, turn.move)
         path = drill.play_on(path, turn.seat, rng)
         score.charge(grade)
+    passed = {"games": score.games - before.games, "won": score.won - before.won}
     scene = drill.scene(path, turn.seat)
     if scene.payoff is not None:
         score.add(scene.payoff, [])
@@ -52,6 +54,8 @@ def drill_view(drill: Drill, turn: DrillTurn) -> dict[str, Any]:
         "sees": shorten(scene.sees, 2000),
         "options": [option._asdict() for option in scene.options[:MOST_OPTIONS]],
         "payoff": scene.payoff,
+        "stake": drill.stake,
+        "passed": passed,
         "table": scene.table and asdict(scene.table),
         "grade": grade and _grade_view(grade),
         "score": asdict(score),
@@ -61,7 +65,7 @@ def drill_view(drill: Drill, turn: DrillTurn) -> dict[str, Any]:
 
 
 def _deal_with_a_choice(drill: Drill, seat: int, rng: random.Random, score: Score) -> list[int]:
-    """Hands that end before the player's turn are not shown, but they count."""
+    """Hands that end before the player's turn count too."""
     for _ in range(_MOST_DEALS_IN_VAIN):
         path = drill.play_on(drill.deal(rng), seat, rng)
         if (payoff := drill.scene(path, seat).payoff) is None:

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from counterplay.errors import CounterplayError
@@ -21,7 +22,6 @@ from counterplay.runs.real_flops import loop_with_prices
 from counterplay.runs.result import why_it_cannot_go_on
 from counterplay.strategies.strategy import Strategy
 from counterplay.web.record import Record
-from counterplay.web.units import shown_units
 
 Answer = TypeVar("Answer")
 _FRAMES = 20  # slices a second, when the pace is limited
@@ -73,8 +73,12 @@ class LiveRun:
         self.closed = False
         self.held = False  # while a branch of it is solved
         self.colour = 0
-        self.saved_iterations = 0  # those that a file holds
-        self.units = shown_units(run.game)
+        self.saved_iterations: float = 0  # those that a file holds, or that are not worth keeping
+        self.key = ""  # what an address calls it. That outlasts a reset
+        self.is_visit = False  # it has been opened from a report or a review, and can be again
+        self.path: Path | None = None  # of the file that it is from
+        self.before_it = ""  # the earlier streets, in words
+        self.supposition = ""  # why its ranges are one, if they are
         self.remarks: list[str] = []  # on how it came about
         self._questions: queue.SimpleQueue[tuple[Callable[[], object], Future[Any]]] = (
             queue.SimpleQueue()
@@ -91,6 +95,31 @@ class LiveRun:
         """Whether it has met its target, has failed, or is held."""
         on_target = self.stops_at_target and self.record.on_target
         return on_target or self.held or self.problem is not None
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether it has work that no file holds."""
+        return self.run.engine.iterations > self.saved_iterations
+
+    def is_rival(self, other: "LiveRun") -> bool:
+        """Tell whether two runs solve the same, so that they are steered and paced together."""
+        if self.is_visit or other.is_visit:
+            return other is self
+        return other.run.game.name == self.run.game.name
+
+    def afresh(self) -> "LiveRun":
+        """Give the same run at its first iteration, with its own target."""
+        new = LiveRun(Run(self.run.task), self.stops_at_target)
+        new.run.goal = self.run.goal
+        for name in ("key", "is_visit", "path", "colour", "remarks", "before_it", "supposition"):
+            setattr(new, name, getattr(self, name))
+        return new
+
+    def to_json(self) -> dict[str, Any]:
+        """Give all that the page draws of it."""
+        names = "key", "is_visit", "problem", "remarks", "colour", "before_it", "supposition"
+        own = {name: getattr(self, name) for name in (*names, "unsaved")}
+        return self.record.to_json() | own | {"threads": self.run.settings.threads}
 
     def aim(self, target: float | None) -> None:
         """Stop at this target."""
@@ -192,9 +221,7 @@ class LiveRun:
         self.answer()
         while not self.closed:
             rivals = [
-                other.run
-                for other in controls.runs
-                if not other.finished and other.run.game.name == run.game.name
+                other.run for other in controls.runs if not other.finished and self.is_rival(other)
             ]
             nodes = [rival.engine.nodes for rival in rivals]
             if self.finished and all(other.finished for other in controls.runs):

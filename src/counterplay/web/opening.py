@@ -95,6 +95,7 @@ def saved_run(path: Path, choices: Choices, game: object = None) -> LiveRun:
     if choices.threads is None and (run.algorithm.sampled or not poker_form(run.game)):
         run.use_threads(1)
     live = LiveRun(run, stops_at_target=True)
+    live.path = path
     live.saved_iterations = run.engine.iterations
     last = live.record.points[-1] if live.record.points else None
     if last is None or last.iterations != run.engine.iterations or gap_of(last) is None:
@@ -122,7 +123,9 @@ def uploaded_run(path: Path, name: str, choices: Choices) -> LiveRun:
             size = sum(member.file_size for member in archive.infolist())
         if size > LARGEST_RUN:
             raise CounterplayError(f"{path} unpacks to more than {format_bytes(LARGEST_RUN)}.")
-        return saved_run(path, choices)
+        live = saved_run(path, choices)
+        live.path = None
+        return live
     except CounterplayError as error:
         raise CounterplayError(str(error).replace(str(path), name)) from None
 

@@ -16,12 +16,9 @@ from counterplay.errors import CounterplayError, TooLargeError, unknown
 from counterplay.formats.loading import SUFFIXES, built_in, game_from_text, load
 from counterplay.formats.text_files import decode
 from counterplay.games import BUILT_IN
-from counterplay.jit.resources import cores
 from counterplay.model.game import Game
 from counterplay.runs.limits import parse_target
-from counterplay.runs.loop import Run
-from counterplay.specs import format_value, parse_spec
-from counterplay.web.batch_views import OpenBatch, batch_in
+from counterplay.specs import parse_spec
 from counterplay.web.live_run import Controls, LiveRun
 from counterplay.web.opening import (
     Choices,
@@ -32,10 +29,13 @@ from counterplay.web.opening import (
     saved_run,
     uploaded_run,
 )
+from counterplay.web.reports import Reports
 from counterplay.web.review_desk import ReviewDesk
+from counterplay.web.visits import visited_run
 from counterplay.web.work import Work, check_not_cancelled
 
 MOST_RUNS = 4
+MOST_VISITS = 2  # beside those
 MOST_HISTORIES = 1_000_000
 
 
@@ -58,23 +58,24 @@ class PageState:
         self.read_only = watching is not None
         self.ended = False
         self.runs: dict[int, LiveRun] = {0: watching} if watching else {}
+        if watching:
+            watching.key = "0"
         self.work = Work()
         self.desk = ReviewDesk()
-        self.batch: OpenBatch | None = None
+        self.reports = Reports(self._run_with_key)
         self.saved: dict[str, Path] = {}  # a request names one of these, never a path
         self._rules = game
         self._instance = uuid.uuid4().hex
         self._numbers = itertools.count(1)
         self._versions = itertools.count()
         self._changing = threading.Lock()
-        self._opened = 0  # games so far
         self.game: Game
         if isinstance(source, Path):
             self.saved = runs_in(source) if source.is_dir() else {source.stem: source}
             first, problems = first_that_opens(self.saved.values(), self.choices, game)
             first.remarks = problems
             self._show(first)
-            self.batch = batch_in(source, self.game)
+            self.reports.take_folder(source, first)
         elif watching is None:
             self._show(first_run(source, self.choices, limited=False))
         self.game = self.launched = source if isinstance(source, Game) else self.game
@@ -82,20 +83,7 @@ class PageState:
     def to_json(self) -> dict[str, Any]:
         """Give the state that the browser draws."""
         version = next(self._versions)  # states reach the page by two roads, in any order
-        runs = [
-            run.record.to_json()
-            | {
-                "id": number,
-                "problem": run.problem,
-                "remarks": run.remarks,
-                "units": run.units,
-                "colour": run.colour,
-                "finished": run.finished,
-                "unsaved": run.run.engine.iterations > run.saved_iterations,
-                "threads": run.run.settings.threads,
-            }
-            for number, run in self.runs.items()
-        ]
+        runs = [live.to_json() | {"id": number} for number, live in self.runs.items()]
         _name_apart(runs, self.game.name)
         return {
             "game": self.game.name,
@@ -103,14 +91,14 @@ class PageState:
             "read_only": self.read_only,
             "ended": self.ended,
             "busy": self.work.busy,
-            "batch": self.batch is not None,
+            "batch": self.reports.has_a_batch,
+            "reports": self.reports.version,
             "review": self.desk.to_json(),
             "runs": runs,
             "running": not self.ended if self.read_only else self.controls.running,
             "speed": self.controls.speed,
             "instance": self._instance,
             "version": version,
-            "opened": self._opened,
         }
 
     def _built_in(self) -> dict[str, Any] | None:
@@ -118,21 +106,12 @@ class PageState:
         if not self.game.traits.built_in:
             return None
         name, given = parse_spec(self.game.name)
-        return {
-            "name": name,
-            "parameters": {key: format_value(value) for key, value in given.items()},
-            "values": given,
-        }
+        return {"name": name, "values": given}
 
     def catalogue(self) -> dict[str, Any]:
         """List the games, algorithms and saved runs that the user can choose from."""
         games = [
-            {
-                "name": name,
-                "description": game.__doc__,
-                "parameters": {key: format_value(value) for key, value in game.parameters.items()},
-                "values": dict(game.parameters),
-            }
+            {"name": name, "description": game.__doc__, "values": dict(game.parameters)}
             for name, game in BUILT_IN.items()
         ]
         return {
@@ -140,7 +119,6 @@ class PageState:
             "launched": self.launched.name,
             "algorithms": NAMES,
             "saved": list(self.saved),
-            "cores": cores(),
         }
 
     def run(self, number: int) -> LiveRun:
@@ -149,13 +127,26 @@ class PageState:
             raise CounterplayError("That run is no longer on the page.")
         return run
 
-    def start(self) -> None:
-        """Once all have reached their targets, they go on past them."""
-        for run in self.runs.values():
-            run.held = False
-        if all(run.finished for run in self.runs.values()):
-            for run in self.runs.values():
-                run.stops_at_target = False
+    def _run_with_key(self, key: str) -> LiveRun:
+        return self.run(next((n for n, live in self.runs.items() if live.key == key), -1))
+
+    def _with_rivals(self, number: int | None) -> list[LiveRun]:
+        """Give a run and those that it is compared with; by default, the first."""
+        chosen = next(iter(self.runs.values())) if number is None else self.run(number)
+        return [live for live in self.runs.values() if live.is_rival(chosen)]
+
+    @property
+    def _own(self) -> list[LiveRun]:
+        return [live for live in self.runs.values() if not live.is_visit]
+
+    def start(self, number: int | None = None) -> None:
+        """Solve a run and its rivals. Once all have reached their targets, they go on past them."""
+        chosen = self._with_rivals(number)
+        for live in self.runs.values():
+            live.held = live not in chosen
+        if all(live.finished for live in chosen):
+            for live in chosen:
+                live.stops_at_target = False
         self.controls.playing = True
 
     def start_latest(self) -> None:
@@ -169,35 +160,28 @@ class PageState:
         self.controls.playing = False
         wait([run.submit(run.measure) for run in self.runs.values()], timeout=0.2)
 
-    def step(self) -> None:
-        """Do one iteration of every run."""
+    def step(self, number: int | None = None) -> None:
+        """Do one iteration of a run and its rivals."""
         self.controls.playing = False
-        for run in self.runs.values():
-            run.ask(run.step)
+        for live in self._with_rivals(number):
+            live.ask(live.step)
 
-    def reset(self) -> None:
-        """Start every run again, with its own target."""
+    def reset(self, number: int | None = None) -> None:
+        """Start a run and its rivals again."""
         with self.changing("Resetting"):
-            runs = list(self.runs.values())
-            fresh = [LiveRun(Run(old.run.task), old.stops_at_target) for old in runs]
-            for old, new in zip(runs, fresh, strict=True):
-                new.run.goal = old.run.goal
-                new.colour = old.colour
-                new.remarks = old.remarks
-                new.units = old.units
-            self._replace(fresh)
+            chosen = self._with_rivals(number)
+            self._replace(
+                [live.afresh() if live in chosen else live for live in self.runs.values()]
+            )
 
     def aim(self, number: int, target: str) -> None:
-        """Give a target at which to stop to a run, and to those that it is compared with."""
+        """Give a target at which to stop to a run and its rivals."""
         game = self.run(number).run.game
         if not (game.form.evaluator.exact or game.form.estimator):
             raise CounterplayError("A target needs exploitability, which is out of reach here.")
         goal = parse_target(target, game)
-        for live in self._runs_of(game):
+        for live in self._with_rivals(number):
             live.aim(goal)
-
-    def _runs_of(self, game: Game) -> list[LiveRun]:
-        return [live for live in self.runs.values() if live.run.game.name == game.name]
 
     def use_threads(self, threads: int) -> None:
         """Set the threads of all runs, also of those to come."""
@@ -216,24 +200,48 @@ class PageState:
     def branch(self, doing: str, make: Callable[[], LiveRun]) -> None:
         """One more run, beside those that there are."""
         with self.changing(doing):
-            if len(self.runs) >= MOST_RUNS:
+            if len(self._own) >= MOST_RUNS:
                 raise CounterplayError(
                     f"The page holds at most {MOST_RUNS} runs at once. Remove one first."
                 )
             live = make()
             check_not_cancelled()
-            for rival in self._runs_of(live.run.game):
+            for rival in filter(live.is_rival, self._own):
                 if rival.run.goal is not None:
                     live.aim(rival.run.goal)
+            live.colour = min(set(range(MOST_RUNS)) - {own.colour for own in self._own})
             self._launch(live)
+
+    def visit(self, key: str) -> None:
+        """Open a report's flop or a review's decision. The oldest such run makes room for it."""
+        with self.changing("Opening"):
+            if any(live.key == key for live in self.runs.values()):
+                return
+            visits = [number for number, live in self.runs.items() if live.is_visit]
+            spare = [number for number in visits if not self.runs[number].unsaved]
+            if len(visits) >= MOST_VISITS and not spare:
+                raise CounterplayError("The flops that are open have new work. Remove one first.")
+            live = visited_run(key, self.reports, self.desk, self.choices)
+            check_not_cancelled()
+            if len(visits) >= MOST_VISITS:
+                self._drop(spare[0])
+            self._launch(live)
+            if not live.run.engine.iterations:
+                self.controls.speed = None
+                self.start_latest()
+            else:
+                live.held = True
 
     def remove(self, number: int) -> None:
         """Close one run, unless it is the last."""
         with self.changing("Removing"):
-            if self.runs.keys() == {number}:
-                raise CounterplayError("Add another algorithm before removing the last.")
-            self.run(number).closed = True
-            self._hold({n: run for n, run in self.runs.items() if n != number})
+            if self._own == [self.run(number)]:
+                raise CounterplayError("Add another run before removing the last.")
+            self._drop(number)
+
+    def _drop(self, number: int) -> None:
+        self.runs[number].closed = True
+        self._hold({n: live for n, live in self.runs.items() if n != number})
 
     def choose(self, spec: str | None) -> None:
         """A built-in game, or with None the one given at launch."""
@@ -245,9 +253,11 @@ class PageState:
             )
         )
 
-    def upload(self, name: str, path: Path) -> None:
-        """Open a game or a run that the browser has sent."""
+    def upload(self, name: str, path: Path, beside: bool = False) -> None:
+        """Open a game or a run that the browser has sent. A run may go `beside` the others."""
         label = PurePath(name[-100:]).name
+        if beside:
+            return self.branch("Opening the run", lambda: uploaded_run(path, label, self.choices))
         if (suffix := PurePath(label).suffix.lower()) == ".run":
             with self.changing("Opening the run"):
                 return self._show(uploaded_run(path, label, self.choices))
@@ -293,32 +303,35 @@ class PageState:
     def close(self) -> None:
         """End all runs."""
         self._replace([])
+        self.reports.close()
 
     def _show(self, live: LiveRun) -> None:
         check_not_cancelled()
         self.game = live.run.game
-        self._opened = self._opened + 1
         self.controls.speed = None if live.stops_at_target else Controls().speed
         self._replace([live])
 
     def _replace(self, runs: list[LiveRun]) -> None:
         self.controls.playing = False
         old = self.runs
-        self._hold({next(self._numbers): self._driven(live) for live in runs})
-        for live in old.values():
+        numbers = {live: number for number, live in old.items()}
+        self._hold({numbers.get(live) or self._driven(live): live for live in runs})
+        for live in set(old.values()) - set(runs):
             live.closed = True
 
     def _launch(self, live: LiveRun) -> None:
-        live.colour = min(set(range(MOST_RUNS)) - {run.colour for run in self.runs.values()})
-        self._hold(self.runs | {next(self._numbers): self._driven(live)})
+        self._hold(self.runs | {self._driven(live): live})
 
     def _hold(self, runs: dict[int, LiveRun]) -> None:
         self.runs = runs
         self.controls.runs = runs.values()
 
-    def _driven(self, live: LiveRun) -> LiveRun:
+    def _driven(self, live: LiveRun) -> int:
+        """Give a run its thread and its number."""
+        number = next(self._numbers)
+        live.key = live.key or str(number)
         threading.Thread(target=live.drive, args=(self.controls,), daemon=True).start()
-        return live
+        return number
 
     @contextmanager
     def changing(self, doing: str) -> Iterator[None]:
@@ -333,9 +346,13 @@ class PageState:
 
 
 def _name_apart(runs: list[dict[str, Any]], game: str) -> None:
-    """Add to a run's name its game if that is another, and its number if it has a namesake."""
-    for run in runs:
-        run["name"] += "" if run["game"] == game else f" on {run['game']}"
-    counts = Counter(run["name"] for run in runs)
-    for run in runs:
-        run["name"] += f" (run {run['id']})" if counts[run["name"]] > 1 else ""
+    """Add to each run's name what tells it from the others: its game, algorithm or number."""
+    own = [run for run in runs if not run["is_visit"]]
+    for run in own:
+        if not run["table"] and run["game"] != game:
+            run["name"] += f" on {run['game']}"
+    for name, count in Counter(run["name"] for run in own).items():
+        namesakes = [run for run in own if run["name"] == name and count > 1]
+        algorithms_differ = len({run["algorithm"] for run in namesakes}) == count
+        for run in namesakes:
+            run["name"] += f" ({run['algorithm'] if algorithms_differ else 'run ' + run['key']})"

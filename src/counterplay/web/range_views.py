@@ -62,6 +62,7 @@ def _group_view(own: Range, some: Integers) -> dict[str, Any]:
     cells = _means(own, some, cell_of, len(kinds))
     left_by_board = np.bincount(CLASS_OF, ~HOLDS[list(own.board)].any(axis=0))[kinds]
     cells["fill"] = cells["combos"] / left_by_board / (own.reach.max(initial=0) or 1)
+    cells["close"] = np.bincount(cell_of, own.close[some], len(kinds)) / np.bincount(cell_of)
     whole = _means(own, some, np.zeros_like(some), 1)
     return {
         "names": [CLASS_NAMES[kind] for kind in kinds.tolist()],

@@ -4,13 +4,14 @@ import math
 from typing import Any, NamedTuple
 
 from counterplay.analysis.convergence import INDICATOR_THRESHOLD, REGRET_RATE_THRESHOLD
+from counterplay.model.form import Trust
 from counterplay.poker.poker_form import poker_form
 from counterplay.runs.limits import Limits, default_limits, refining_iterations
 from counterplay.runs.loop import Run
 from counterplay.runs.monitor import Measurement, gap_of
 from counterplay.runs.real_flops import has_settled
-from counterplay.runs.result import caveats, unit_of
-from counterplay.web.units import player_names, shown_units
+from counterplay.runs.result import caveats
+from counterplay.web.naming import player_names, shown_units, spot_title, stakes_in_words
 
 MOST_POINTS = 400
 _COLUMNS = (
@@ -36,6 +37,8 @@ class Record:
     def __init__(self, run: Run) -> None:
         self.run = run
         self._kept: list[_KeptPoint] = []
+        self._trust: Trust | None = None
+        self._lasting = _lasting_facts(run)
         form = run.game.form
         # It may tighten, once play shows the stakes.
         self._usual = Limits(run.target if form.evaluator.exact else None)
@@ -103,6 +106,7 @@ class Record:
             return
         if measured.iterations == self.run.engine.iterations:
             self.run.on_target(measured, self._usual)
+            self._trust = self.run.engine.trust()
         kept = self._kept
         if len(kept) >= MOST_POINTS:
             kept = _thinned(kept, {at for both in self.crossings.values() for at in both or ()})
@@ -114,39 +118,21 @@ class Record:
         run = self.run
         points = self.points
         monitor = run.monitor
-        (unit, scale) = run.game.traits.scale
-        quick = run.game.form.approximation is not None
-        form = poker_form(run.game)
         count = monitor.measurements
         crossings = self.crossings
-        return {
-            "algorithm": run.algorithm.name,
-            "sampled": run.algorithm.sampled,
-            "exact": run.game.form.evaluator.exact and not quick,
-            "quick": quick,
-            "public": run.game.form.lines is not None,
+        gap = gap_of(points[-1]) if points else None
+        return self._lasting | {
             "iterations": run.engine.iterations,
             "hands": run.engine.hands,
             "nodes": run.engine.nodes,
             "every": monitor.every,
-            "unit": unit,
-            "scale": scale,
             "thresholds": self.thresholds,
-            "crossed": {name: both and both[1] for name, both in crossings.items()},
             "crossings": crossings,
-            "game": run.game.name,
-            "players": player_names(run.game),
-            "spot": form is not None and not form.is_sampled,
-            "seated": form is not None and form.is_sampled,
             "activity": run.activity,
-            "estimated": run.game.form.estimator is not None,
-            "whole_hands": form is not None and run.game.players == 2 and not form.table.board,
-            "locked": run.engine.locks is not None,
-            "name": run.algorithm.name + ("" if run.engine.locks is None else ", locked"),
-            "units": shown_units(run.game),
+            "gap": gap,
             "gain": points[-1].first_street_gain if points else None,
-            "payoff_unit": unit_of(run.game),
-            "payoff_range": run.game.form.facts.payoff_range,
+            "on_target": self.on_target,
+            "trust": self._trust and self._trust._asdict(),
             "costs": {
                 name: spent / count if count else None for name, spent in monitor.seconds.items()
             },
@@ -154,8 +140,42 @@ class Record:
             if run.engine.iterations
             else None,
             "history": {name: [getattr(point, name) for point in points] for name in _COLUMNS},
-            "notes": caveats(run.game),
         }
+
+
+def _lasting_facts(run: Run) -> dict[str, Any]:
+    """Give what solving does not change."""
+    game = run.game
+    unit, scale = game.traits.scale
+    quick = game.form.approximation
+    poker = poker_form(game)
+    locked = run.engine.locks is not None
+    name = spot_title(poker.table) if poker else run.algorithm.name
+    return {
+        "name": f"{name}, locked" if locked else name,
+        "game": game.name,
+        "algorithm": run.algorithm.name,
+        "sampled": run.algorithm.sampled,
+        "locked": locked,
+        "exact": game.form.evaluator.exact and not quick,
+        "quick_error": quick and quick.values_error,
+        "public": game.form.lines is not None,
+        "players": player_names(game),
+        "unit": unit,
+        "scale": scale,
+        "units": shown_units(game),
+        "payoff_range": game.form.facts.payoff_range,
+        "notes": caveats(game),
+        "table": poker
+        and {
+            "is_sampled": poker.is_sampled,
+            "has_board": bool(poker.table.board),
+            "first_seat": poker.table.opening.state.player,
+            "chip": float(poker.table.chip),
+            "stakes": stakes_in_words(poker.table),
+            "bounties": poker.table.own_bounties,
+        },
+    }
 
 
 def _value(measured: Measurement, name: str) -> float:

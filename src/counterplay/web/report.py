@@ -1,7 +1,6 @@
 """The page for one finished run, as a single file that opens offline."""
 
 import json
-import re
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -13,7 +12,7 @@ from counterplay.poker.poker_form import poker_form
 from counterplay.runs.browse import poker_solution
 from counterplay.runs.loop import Run
 from counterplay.strategies.strategy import Strategy
-from counterplay.web.assets import STATIC, asset
+from counterplay.web.assets import in_one_file
 from counterplay.web.details import Snapshot, position_view, regret_view, strategy_page
 from counterplay.web.history_views import node_view
 from counterplay.web.record import Record
@@ -45,7 +44,7 @@ def write_report(run: Run, path: PathLike, line: str | None = None) -> None:
         "state": {
             "game": run.game.name,
             "read_only": True,
-            "runs": [record.to_json() | {"id": 0, "colour": 0}],
+            "runs": [record.to_json() | {"id": 0, "key": "0", "colour": 0, "remarks": []}],
         },
         "strategy": strategy_page(Snapshot.of(run, average), "", 0, MOST_ROWS),
         "regret": regret_view(run),
@@ -53,21 +52,10 @@ def write_report(run: Run, path: PathLike, line: str | None = None) -> None:
         "histories": {} if run.game.form.lines else _first_histories(average),
         "spot": places_in and places_in(average, line or ""),
     }
-
-    def inlined(link: re.Match[str]) -> str:
-        file = asset(link[1] or link[2])
-        assert file is not None
-        text = file.read_text(encoding="utf-8")
-        return f"<style>{text}</style>" if link[1] else f"<script>{text}</script>"
-
-    views = (STATIC / "index.html").read_text(encoding="utf-8").partition("<!-- From here on")[0]
-    links = r'<link rel="stylesheet" href="static/(.+?)">|<script src="static/(.+?)"></script>'
     # No "<" is left in the data, so no label can end the script.
     held = json.dumps(data).replace("<", "\\u003c")
     with replacing(path, "utf-8") as file:
-        file.write(re.sub(links, inlined, views))
-        file.write(f"<script>const REPORT = {held};</script>")
-        file.write(re.sub(links, inlined, '<script src="static/report.js"></script></body></html>'))
+        file.write(in_one_file("offline.js", held))
 
 
 def _first_histories(average: Strategy) -> dict[str, dict[str, Any]]:

@@ -15,11 +15,12 @@ from counterplay.play.review.findings import Decision
 from counterplay.play.review.preflop_runs import PreflopRuns
 from counterplay.play.review.reviewing import Review, choices_of, review_hands
 from counterplay.poker.cards.notation import HAND_NAMES
+from counterplay.poker.spot import Spot
 from counterplay.poker.table.hand_line import HandLine
 from counterplay.poker.table.hand_state import is_over
 from counterplay.strategies.strategy import Strategy
 from counterplay.text import shorten
-from counterplay.web.units import in_big_blinds
+from counterplay.web.naming import in_big_blinds
 
 MOST_HANDS = 20_000
 PAGE_ROWS = 20
@@ -34,7 +35,8 @@ class ReviewDesk:
         self._files: list[str] = []
         self._review: Review | None = None
         self._subject = ""
-        self._version = 0
+        self._files_reviewed = 0
+        self._version = 0  # of the review
 
     def to_json(self) -> dict[str, Any]:
         """Give what the page's state says of the desk."""
@@ -43,6 +45,7 @@ class ReviewDesk:
             "hands": sum(isinstance(hand, PlayedHand) for hand in self._hands),
             "unread": sum(isinstance(hand, Skipped) for hand in self._hands),
             "done": self._review is not None,
+            "files_reviewed": self._files_reviewed,
             "version": self._version,
         }
 
@@ -57,7 +60,6 @@ class ReviewDesk:
             )
         self._hands = [*self._hands, *found]
         self._files.append(label)
-        self._version += 1
 
     def clear(self) -> None:
         """Forget the hands and their review."""
@@ -66,15 +68,31 @@ class ReviewDesk:
         self._review = None
         self._version += 1
 
-    def review(self, preflop: Strategy, by: str, hero: str | None, threads: int | None) -> None:
-        """Review all hands. `by` says which run and iteration the strategy is."""
+    def review(
+        self, runs: dict[str, Strategy], hero: str | None, limps: str | None, threads: int | None
+    ) -> None:
+        """Review all hands, by some named runs before the flop or else by the usual tables."""
         if not self._hands:
             raise CounterplayError("Drop or choose some hand histories first.")
-        self._review = review_hands(
-            self._hands, PreflopRuns([preflop], None, threads), hero, threads, choices_of()
+        preflop = PreflopRuns(list(runs.values()), None, threads)
+        self._review = review_hands(self._hands, preflop, hero, threads, choices_of(True, limps))
+        self._files_reviewed = len(self._files)
+        self._subject = (
+            f"{hero or 'The hero'}, judged by {' and '.join(runs) or 'the usual tables'}"
         )
-        self._subject = f"{hero or 'The hero'}, judged by {by}"
         self._version += 1
+
+    def _decision(self, number: int) -> Decision:
+        if number >= len(self._done().decisions):
+            raise CounterplayError("The review has no such decision.")
+        return self._done().decisions[number]
+
+    def spot(self, version: str, number: int) -> tuple[Spot, Decision]:
+        """Give the spot that begins at one of the decisions of this review."""
+        if version != str(self._version):
+            raise CounterplayError("That decision is of an earlier review.")
+        decision = self._decision(number)
+        return self._done().spot(decision), decision
 
     def _done(self) -> Review:
         if self._review is None:
@@ -97,18 +115,20 @@ class ReviewDesk:
     def replay(self, number: int) -> dict[str, Any]:
         """Give the table before each move of a decision's hand, and the hero's grades."""
         decisions = self._done().decisions
-        if number >= len(decisions):
-            raise CounterplayError("The review has no such decision.")
-        chosen = decisions[number]
+        chosen = self._decision(number)
         hero_of = chosen["position"]
         hand = next(hand for hand in self._hands if _is_hand_of(hand, chosen))
         assert isinstance(hand, PlayedHand)
-        graded = {row["move"]: row for row in decisions if _is_hand_of(hand, row)}
+        graded = {
+            row["move"]: row | {"number": at}
+            for at, row in enumerate(decisions)
+            if _is_hand_of(hand, row)
+        }
         big_blind = amount_of(hand.line, hand.line.rules.big_blind)
         return {
             "hand": hand.name,
             "source": hand.source,
-            "seats": hand.positions,
+            "seats": [name.upper() for name in hand.positions],
             "players": [shorten(name, 30) for name in hand.players],
             "units": in_big_blinds(big_blind, 1),
             "move": chosen["move"],

@@ -13,6 +13,7 @@ from counterplay.poker.table.hand_line import HandLine
 from counterplay.poker.table.line_words import ANY_CARD, is_card
 from counterplay.runs.browse import poker_solution
 from counterplay.strategies.strategy import Strategy, reader_of
+from counterplay.web.naming import pot_shares
 from counterplay.web.range_views import ALL_HANDS, column, range_view
 
 
@@ -32,6 +33,7 @@ def study_view(average: Strategy, line: str, sampled: bool = True) -> dict[str, 
         "movers": [None if is_card(word) else next(movers) for word in words],
         "player": position.player,
         "options": position.options,
+        "pot_shares": pot_shares(solution.table, hand),
         "folded": [position.seats.index(name) for name in position.folded],
         "locked": _locked_at(average, words),
     }

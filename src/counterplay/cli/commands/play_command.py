@@ -56,6 +56,8 @@ def play(
     big_blind = big_blind or drill.big_blind
     unit = f" in {drill.unit}" if drill.unit else ""
     score = Score()
+    if drill.stake:
+        print_line(f"Results count {number(drill.stake)} of the first pot as your own.")
     with suppress(EOFError, KeyboardInterrupt):
         for seat in cycle(drill.seats if player is None else [_seat_of(drill, player)]):
             print_line(f"Game {score.games + 1}. You are {drill.names[seat]}.")

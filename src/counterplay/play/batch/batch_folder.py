@@ -104,7 +104,7 @@ class ItemFiles:
         """Tell whether the run file holds a new solve taken further, or with all cards."""
         stored = manifest_of(self.run_path) or {}
         new = manifest_of(BytesIO(run)) or {}
-        if _is_quick(BytesIO(run)) and stored and not _is_quick(self.run_path):
+        if is_quick(BytesIO(run)) and stored and not is_quick(self.run_path):
             spots = [(each["game"].get("spot"), each["lock"]) for each in (stored, new)]
             is_finished = stored["stopped_by"] == "target"
             is_finer = is_finished or iterations_of(stored) >= iterations_of(new)
@@ -147,7 +147,8 @@ class ItemFiles:
             json.dump(self._record, file, indent=2)
 
 
-def _is_quick(run: Path | BytesIO) -> bool:
+def is_quick(run: Path | BytesIO) -> bool:
+    """Tell whether a run file is of a quick flop."""
     return bool(members_of(run, ["draw"]))
 
 
@@ -206,6 +207,13 @@ def kept_flops_at(run: Path, line: str) -> tuple[Path, str] | None:
         if flops_in(folder := folder_of_line(run, " ".join(words[:moves]))):
             return None if any(map(is_card, words)) else (folder, " ".join(words[moves:]))
     return None
+
+
+def betting_before(folder: Path) -> str:
+    """Give the betting before the flop in words, if a batch has come from a run."""
+    path = folder / SUMMARY
+    rows = read_sheet(read_text(path), str(path), ("before",), {}) if path.is_file() else None
+    return next((str(cells[0]) for _, cells in rows or ()), "")
 
 
 def _summary_rows(folder: Path) -> Iterator[Record]:

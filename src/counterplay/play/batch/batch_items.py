@@ -19,6 +19,7 @@ from counterplay.poker.cards.card_removal import weight_of_deals
 from counterplay.poker.cards.notation import HAND_IMAGES, HOLDS, parse_cards
 from counterplay.poker.cards.symmetry import symmetries_of
 from counterplay.poker.poker_form import poker_form
+from counterplay.poker.table.line_in_words import in_players_units
 from counterplay.poker.table.table_keys import check_keys, in_order_of_action, ranges_of, seats_of
 from counterplay.runs.browse import poker_solution, strategy_in
 from counterplay.writing import PathLike
@@ -33,6 +34,7 @@ class Item(NamedTuple):
     board: str | None  # instead of the spot's own
     card_removal: float | None = None  # the share of the ranges' deals that it leaves
     menus: Mapping[str, Any] | None = None  # instead of the spot's own
+    before: str = ""  # the betting before the flop in words, if it follows a run
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -71,7 +73,8 @@ def items_of(
             )
         way, *lines = lines
         later = [line.removeprefix(f"{way} ") for line in lines]
-        return _on_boards(_spot_after(files[0], way, menus), boards), later
+        spot, before = _spot_after(files[0], way, menus)
+        return [item._replace(before=before) for item in _on_boards(spot, boards)], later
     if boards is not None:
         return [
             item._replace(menus=menus) for item in _on_boards(read_spot(files[0]), boards)
@@ -87,7 +90,8 @@ def _name_of(file: Path) -> str:
     return decode(os.fsencode(file.stem), "A file's name").strip()
 
 
-def _spot_after(run: Path, line: str, menus: Mapping[str, Any] | None) -> SpotFile:
+def _spot_after(run: Path, line: str, menus: Mapping[str, Any] | None) -> tuple[SpotFile, str]:
+    """Give the spot that a run's line leads to, and that line in words."""
     strategy = strategy_in(run)
     form = poker_form(strategy.game)
     if form is None or form.table.board:
@@ -97,7 +101,8 @@ def _spot_after(run: Path, line: str, menus: Mapping[str, Any] | None) -> SpotFi
             "The first line must end the betting before the flop, with every move and no cards."
         )
     spec = spot_at(poker_solution(strategy), line, changes=menus).spec
-    return SpotFile(os.fspath(run), spec | {"board": "AsKsQs"}, {})
+    story = in_players_units(form.table.read(line), form.table.names)
+    return SpotFile(os.fspath(run), spec | {"board": "AsKsQs"}, {}), story
 
 
 def _on_boards(file: SpotFile, boards: PathLike | Iterable[str] | int) -> list[Item]:

@@ -223,6 +223,8 @@ def _take_up(done: Batch, item: Item, question: _Question) -> _Job | None:
         spec = spot_file.changed(**item.changes)
         if item.card_removal is not None:
             row["card_removal"] = item.card_removal
+        if item.before:
+            row["before"] = item.before
         files = ItemFiles(done.folder, item.name)
         asked = _digest(spec, question.algorithm, question.limits, question.settings)
         result = files.earlier_result(asked, spec, question.keep_runs)

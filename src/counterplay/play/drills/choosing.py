@@ -71,6 +71,7 @@ class _BatchDrill(Drill):
         self.seats = first.seats
         self.big_blind = first.big_blind
         self.unit = first.unit
+        self.stake = first.stake
 
     def _of(self, path: Path) -> Drill:
         if not path or not 0 <= path[0] < len(self._weights):

@@ -64,6 +64,7 @@ class Drill(ABC):
     seats: list[int]  # those that a person can take
     big_blind: float | None = None  # in the units of payoffs
     unit: str | None = None  # of payoffs, where they are not the chips on the table
+    stake: float = 0.0  # the share of a spot's first pot that a payoff counts as the player's own
 
     @abstractmethod
     def deal(self, rng: random.Random) -> Path:

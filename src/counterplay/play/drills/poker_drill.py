@@ -57,6 +57,8 @@ class PokerDrill(Drill):
         self.seats = [seat for seat in seats_in_hand(start.state) if put_in[seat] < stacks[seat]]
         self.unit = solution.form.traits.unit
         self.big_blind = table.big_blind and table.big_blind * solution.form.chip_worth
+        if table.board and not table.keys.icm:
+            self.stake = float(table.rules.pot * table.chip) / len(self.names)
 
     @cached_property
     def _ranges(self) -> Floats:
@@ -183,6 +185,8 @@ class PokerDrill(Drill):
         action = self._notation.action_of(line.state, word)
         if self._bot:
             action = self._notation.checked_action(line.state, word)
+            if action % 1:
+                raise CounterplayError("A bet is a whole number of chips.")
         elif action is None or self._notation.label(line.state, action) not in options:
             raise CounterplayError(f"That is not one of them. {_LETTERS}")
         label = self._notation.label(line.state, action)

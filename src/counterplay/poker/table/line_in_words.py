@@ -54,6 +54,12 @@ def line_in_words(line: HandLine, names: Sequence[str], chip: Fraction | None = 
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
 
 
+def in_players_units(line: HandLine, names: Sequence[str]) -> str:
+    """Tell a line in big blinds, if it has blinds."""
+    big_blind = line.rules.big_blind
+    return line_in_words(line, names, Fraction(1, big_blind) if big_blind else None)
+
+
 def _third_person(label: str, state: HandState) -> str:
     if label == "c" and state.street == PREFLOP and not state.raises:
         return "limps"

@@ -151,7 +151,10 @@ class Sizing:
             elif isinstance(size, AllInWithin):
                 yield from [ALL_IN] if depth <= size.pots else []
             elif size.unit == BIG_BLINDS and not self.rules.big_blind:
-                raise SpotKeyError((), "A size in bb needs a spot that starts before the flop.")
+                if not self._keys.min_bet:
+                    message = "A size in bb needs the big blind. Give it as this key."
+                    raise SpotKeyError(("min_bet",), message)
+                yield Size(size.amount * self._keys.min_bet / self.chip, CHIPS)
             elif size.unit == CHIPS and size != ALL_IN:
                 yield Size(size.amount / self.chip, CHIPS)
             elif size.unit == MULTIPLE and self._keys.multiple_of == "raise":

@@ -29,7 +29,7 @@ def index() -> FileResponse:
     return FileResponse(STATIC / "index.html", media_type=MEDIA_TYPES[".html"])
 
 
-@router.get("/static/{name}")
+@router.get("/static/{name:path}")
 def static(name: str) -> FileResponse:
     """Send one of the page's scripts or styles."""
     if (file := asset(name)) is None:

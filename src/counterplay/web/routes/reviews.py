@@ -11,6 +11,7 @@ from counterplay.web.routes.state import ThePage, writable
 
 router = APIRouter(prefix="/api", dependencies=[Depends(writable)])
 Index = Annotated[int, Query(ge=0, le=2**40)]
+Text = Annotated[str, Body(max_length=2000)]
 
 
 @router.post("/review/hands")
@@ -34,19 +35,23 @@ def clear(page: ThePage) -> JSONResponse:
     return JSONResponse(page.to_json())
 
 
-@router.post("/runs/{number}/review")
+@router.post("/review")
 def review(
-    page: ThePage, number: int, hero: Annotated[str, Body(embed=True, max_length=200)] = ""
+    page: ThePage,
+    runs: Annotated[list[int], Body(max_length=10)],
+    hero: Text = "",
+    limps: Text = "",
 ) -> JSONResponse:
-    """Review the hands, with a run before the flop."""
-    live = page.run(number)
-    run = live.run
+    """Review the hands, with some runs before the flop or with none."""
     with page.changing("Reviewing"):
-        preflop, iterations = live.ask(lambda: (run.average(), run.engine.iterations))
-        if not iterations:
-            raise CounterplayError("Nothing is solved yet. Press Start, and review when it stops.")
-        by = f"{run.game.name} at iteration {iterations:,}"
-        page.desk.review(preflop, by, hero or None, page.choices.threads)
+        names = {run["id"]: run["name"] for run in page.to_json()["runs"]}
+        strategies = {}
+        for number in runs:
+            live = page.run(number)
+            if not live.run.engine.iterations:
+                raise CounterplayError(f"Nothing is solved yet in {names[number]}.")
+            strategies[names[number]] = live.ask(live.run.average)
+        page.desk.review(strategies, hero or None, limps or None, page.choices.threads)
     return JSONResponse(page.to_json())
 
 

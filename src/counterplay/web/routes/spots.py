@@ -26,17 +26,12 @@ _EVERY_HAND = np.ones(len(HANDS), bool)
 
 
 @router.get("/runs/{number}/spot")
-def keys(page: ThePage, number: int) -> JSONResponse:
-    """Give the keys of a run's spot, for the editor."""
+def starts(page: ThePage, number: int) -> JSONResponse:
+    """Give the spots that the editor can start from, with a run's own, and the names of seats."""
     live = page.runs.get(number)
     game = live and live.run.game
-    return JSONResponse(with_ranges_as_text(game.spec) if isinstance(game, Spot) else None)
-
-
-@router.get("/spot/presets")
-def presets() -> JSONResponse:
-    """Give the spots that the editor can start from, and the names of seats."""
-    return JSONResponse({"presets": PRESETS, "positions": POSITIONS})
+    own = with_ranges_as_text(game.spec) if isinstance(game, Spot) else None
+    return JSONResponse({"on_the_page": own, "presets": PRESETS, "positions": POSITIONS})
 
 
 @router.post("/spot/range")

@@ -18,10 +18,17 @@ router = APIRouter(prefix="/api", dependencies=[Depends(writable)])
 
 
 @router.post("/control/{action}")
-def control(page: ThePage, action: Literal["start", "pause", "step", "reset"]) -> JSONResponse:
-    """Start, pause, step or reset the runs."""
+def control(
+    page: ThePage,
+    action: Literal["start", "pause", "step", "reset"],
+    run: Annotated[int | None, Body(embed=True)] = None,
+) -> JSONResponse:
+    """Start, step or reset a run and its rivals, or pause all."""
     page.controls.seen_at = time.monotonic()
-    getattr(page, action)()
+    if action == "pause":
+        page.pause()
+    else:
+        getattr(page, action)(run)
     return _state(page)
 
 
@@ -46,14 +53,14 @@ def game(
 
 
 @router.post("/upload")
-async def upload(page: ThePage, name: str, request: Request) -> JSONResponse:
+async def upload(page: ThePage, name: str, request: Request, beside: bool = False) -> JSONResponse:
     """Take a game or a run file from the browser."""
     # The error of a damaged run holds its file open, and Windows does not delete an open file.
     with tempfile.TemporaryDirectory(prefix="counterplay-", ignore_cleanup_errors=True) as folder:
         with open(path := Path(folder, "upload"), "wb") as file:
             async for piece in request.stream():
                 file.write(piece)
-        await run_in_threadpool(page.upload, name, path)
+        await run_in_threadpool(page.upload, name, path, beside)
     return _state(page)
 
 
@@ -106,6 +113,22 @@ def threads(page: ThePage, threads: Annotated[float, Body(embed=True)]) -> JSONR
 def saved(page: ThePage, name: Annotated[str, Body(embed=True, max_length=300)]) -> JSONResponse:
     """Open one of the folder's runs."""
     page.open_saved(name)
+    return _state(page)
+
+
+@router.post("/visit")
+def visit(page: ThePage, key: Annotated[str, Body(embed=True, max_length=600)]) -> JSONResponse:
+    """Open a report's flop, or the spot of a review's decision."""
+    page.controls.seen_at = time.monotonic()
+    page.visit(key)
+    return _state(page)
+
+
+@router.post("/report")
+def report(page: ThePage, key: Annotated[str, Body(embed=True, max_length=300)]) -> JSONResponse:
+    """Solve the flops for a report on a chart's line."""
+    with page.changing("Solving flops"):
+        page.reports.solve(key)
     return _state(page)
 
 

@@ -81,13 +81,16 @@ def amount(
 
 @router.get("/api/batch")
 def batch(
-    page: ThePage, line: Text = "", by: Text = "high", hands: Text = ALL_HANDS, seat: Text = ""
+    page: ThePage,
+    key: Text = "",
+    line: Text = "",
+    by: Text = "high",
+    hands: Text = ALL_HANDS,
+    seat: Text = "",
 ) -> JSONResponse:
-    """Give the report over the flops of the folder that was named at launch."""
-    if page.batch is None:
-        raise CounterplayError("A report needs a batch: counterplay serve FOLDER.")
+    """Give a report over flops."""
     with page.work.doing():
-        return JSONResponse(page.batch.view(line, by, hands, seat or None))
+        return JSONResponse(page.reports.view(key, line, by, hands, seat or None))
 
 
 @router.get("/api/runs/{number}/strategy")
