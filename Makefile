@@ -42,7 +42,7 @@ thorough: .venv/.installed-dev
 bench: .venv/.installed-dev
 	$(BIN)/pip install -q -c constraints.txt donksolver
 	-$(BIN)/pip install -q -c constraints.txt liteefg
-	for name in traversal sampling graph workbench networks spots quick seats three_way machine holdem cluster page scaling; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+	for name in traversal sampling graph workbench networks spots quick seats three_way machine holdem cluster page leaf_values scaling; do $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

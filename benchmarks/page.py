@@ -1,13 +1,16 @@
-"""What watching costs the solver, how soon a pause answers, and whether memory stays flat."""
+"""What watching costs the solver, how far a slow page lags, and whether memory stays flat."""
 
 import random
 import resource
 import shutil
 import statistics
+import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import httpx
+import numpy as np
 from playwright.sync_api import sync_playwright
 
 import counterplay as cp
@@ -21,9 +24,18 @@ FLOP = Path(__file__).parent.parent / "tests" / "data" / "spots" / "flop_real.to
 CLICK = """async (button) => {
   const start = performance.now();
   button.click();
-  do await new Promise(requestAnimationFrame); while (study.panel.ariaBusy === "true");
+  do await new Promise(requestAnimationFrame); while (document.querySelector("[aria-busy=true]"));
   await new Promise(requestAnimationFrame);
   return performance.now() - start;
+}"""
+NOTE_FRAMES = """() => {
+  window.framesSeen = [];
+  const note = () => {
+    const count = Number(document.getElementById("iterations").textContent.replaceAll(",", ""));
+    if (count !== framesSeen.at(-1)?.[1]) framesSeen.push([Date.now(), count]);
+    requestAnimationFrame(note);
+  };
+  note();
 }"""
 HEAP = "gc(), performance.memory.usedJSHeapSize"
 
@@ -98,13 +110,41 @@ def study():
         rng, waits = random.Random(0), []
         for _ in range(60):
             options = page.locator(
-                "#options [data-key]:not([aria-disabled=true], [data-key=report])"
+                "#options [data-key]:not([aria-disabled=true], [data-key=compare])"
             )
             choice = rng.choice(options.all() or [page.locator("#line button").first])
             waits.append(choice.evaluate(CLICK) / 1000)
         print(f"A click: median {statistics.median(waits):.2f} s, slowest {max(waits):.2f} s")
 
 
+def lag():
+    """Four runs at full speed, in a browser that is throttled four times."""
+    board = PageState(cp.games.leduc)
+    for algorithm in ("es", "as", "cfr+"):
+        board.add(algorithm, False)
+    board.controls.speed = None
+    engine = board.runs[1].run.engine
+    with serving(board, listen(0)) as address, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(address)
+        page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
+        page.click("#play")
+        page.evaluate(NOTE_FRAMES)
+        reached = []
+        for _ in range(3000):
+            reached.append((time.time(), engine.iterations))
+            time.sleep(0.01)
+        frames = page.evaluate("framesSeen")
+    times, counts = np.array(reached).T
+    # A figure is oldest just before the next one replaces it.
+    ages = [
+        later / 1000 - times[counts.searchsorted(count, "right") - 1]
+        for (_, count), (later, _) in pairwise(frames)
+        if counts[0] <= count < counts[-1]
+    ]
+    print(f"The page lags by {statistics.median(ages):.2f} s, and at most {max(ages):.2f} s")
+
+
 if __name__ == "__main__":
-    main()
-    study()
+    for part in sys.argv[1:] or ["main", "study", "lag"]:
+        globals()[part]()

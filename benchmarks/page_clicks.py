@@ -1,6 +1,6 @@
 """How soon a click shows its result: in a six-seat run, a report of a hundred flops, a quick turn.
 
-`python benchmarks/page_clicks.py FOLDER` solves what the folder lacks, which takes 13 GB.
+`python benchmarks/page_clicks.py FOLDER` solves what the folder lacks.
 """
 
 import random
@@ -22,7 +22,7 @@ WAIT = """async (control, [panel, value]) => {
   if (value === null) control.click();
   else Object.assign(control, { value }).dispatchEvent(new Event("change"));
   do await new Promise(requestAnimationFrame);
-  while (byId(panel).ariaBusy === "true" || !byId(panel).offsetParent);
+  while (document.getElementById(panel)?.ariaBusy !== "false");
   await new Promise(requestAnimationFrame);
   return (performance.now() - start) / 1000;
 }"""
@@ -61,9 +61,9 @@ def hundred_flops(page, rng):
     opening = []
     turns = []
     for _ in range(4):
-        page.click("[data-tab=batch]")
+        page.click("#tabs [data-key=batch]")
         ready(page, "batch-panel")
-        flop = rng.choice(page.locator("#flops button").all())
+        flop = rng.choice(page.locator("#flops button.bare").all())
         opening.append(flop.evaluate(WAIT, ["study-panel", None]))
         page.locator('#options [data-key="x"]').evaluate(WAIT, ["study-panel", None])
         cards = page.locator("#options .deck button[aria-disabled=false]").all()

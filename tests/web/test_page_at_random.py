@@ -35,7 +35,7 @@ TEXTS = {  # by the end of a field's name: what is typed, and what a spot file t
 FIELDS = """() => [...document.querySelectorAll("#spot-form [name]")].map((each) => {
   return [each.name, each.type === "checkbox" ? each.checked : each.value, each.ariaInvalid];
 })"""
-NO_KEYS = {"begins", "units", "uneven", "by-seat", "brush", "spot-target"}
+NO_KEYS = {"begins", "units", "uneven", "by-seat", "brush", "spot-target", "quick"}
 
 
 def texts_for(name):

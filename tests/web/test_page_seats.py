@@ -92,7 +92,7 @@ def test_one_tap_goes_on_to_a_flop(board, tab, saved):
     assert fits_the_screen(tab)
     tab.get_by_role("button", name="Solve this flop").tap()
     expect(tab.locator("#runs .chip")).to_have_count(2)
-    expect(tab.locator("#play")).to_have_text("Start")
+    expect(tab.locator("#play")).to_have_text("Solve on")
     expect(settled(tab, "study").locator("#felt")).to_contain_text("Pot 5.5 bb")
     expect(tab.locator("h1")).to_have_text("BB vs BTN on K♠9♥7♦, pot 5.5 bb")
     expect(tab.locator("#context")).to_have_text("BTN raises to 2.5, BB calls.")
@@ -126,7 +126,7 @@ def test_the_editor_sets_seats_stacks_blinds_antes_and_prizes(board, tab):
     expect(tab.locator("h1")).to_have_text("3 seats, 6 to 10 bb")
     press(tab, "Convergence")
     expect(tab.locator("#verdict")).to_contain_text("within the target of 25")
-    expect(tab.locator("#play")).to_have_text("Start")
+    expect(tab.locator("#play")).to_have_text("Solve on")
     table = {"stack": [1000, 600, 800], "blinds": [50, 100], "ante": 10, "push_fold": True}
     assert board.game.spec == cp.spot(seats=3, **table, icm={"prizes": [65, 35]}).spec
 

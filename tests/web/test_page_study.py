@@ -76,7 +76,7 @@ def check_place(page, position, hands="any"):
 
 def solved(page):
     expect(page.locator("#verdict")).to_contain_text("Solved.")
-    expect(page.locator("#play")).to_have_text("Start")
+    expect(page.locator("#play")).to_have_text("Solve on")
     settled(page, "study")
 
 
@@ -196,7 +196,7 @@ def test_a_rare_line_is_marked_and_solved_again(page, board, solution):
     expect(page.locator("#runs .chip")).to_have_count(2)
     solved(page)
     check_place(page, cp.browse(latest(board)))
-    expect(page.locator("#trust")).to_contain_text("100% of the hands that come to the start")
+    expect(page.locator("#line button")).to_have_count(1)
     expect(page.locator("#trust")).not_to_contain_text("⚠")
     rarity = f"{100 * cp.browse(solution, line).probability:.3g}% of hands come here"
     expect(page.locator("#remarks")).to_contain_text(rarity)

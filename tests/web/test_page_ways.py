@@ -242,7 +242,10 @@ def test_sizes_that_say_none_are_none(editor):
         editor.fill(f'[name="{name}"]', text)
     spec = downloaded(editor)
     assert (spec["board"], spec.keys() & {"turn", "river"}) == ("KsTh7d", set())
-    assert cp.spot(**spec).lines()[-1].startswith("b1.65")
+    editor.check("[name=quick]")
+    press(editor, "Solve")
+    expect(editor.locator("#verdict")).to_contain_text("Solved. This is a quick run")
+    expect(editor.locator("#options .action b")).to_have_text(["Check", "Bet 1.65 (33%)"])
 
 
 def test_a_spot_with_a_board_can_be_in_big_blinds(editor):

@@ -10,7 +10,7 @@ from counterplay.errors import CounterplayError
 from counterplay.formats.spot_file import spot_text, with_ranges_as_text
 from counterplay.poker.cards.notation import CLASS_NAMES, CLASS_OF, GRID, HANDS
 from counterplay.poker.cards.ranges import range_text, read_range
-from counterplay.poker.spot import Spot, new_spot, spot_again
+from counterplay.poker.spot import Spot, as_quick, new_spot, spot_again
 from counterplay.poker.table.hand_state import POSITIONS
 from counterplay.poker.table.key_values import catching_remarks
 from counterplay.research.description import describe
@@ -71,11 +71,17 @@ def preview(page: ThePage, spec: Spec) -> JSONResponse:
 
 
 @router.post("/spot")
-def solve(page: ThePage, spec: Spec, algorithm: Text = "auto", target: Text = "") -> JSONResponse:
+def solve(
+    page: ThePage,
+    spec: Spec,
+    algorithm: Text = "auto",
+    target: Text = "",
+    quick: Annotated[bool, Body()] = False,
+) -> JSONResponse:
     """Replace the page's runs by a solve of the edited spot."""
     with page.work.doing("Preparing the spot"):
-        spot = spot_again(spec)
-    target = target or ("" if spot.form.is_sampled else "0.3%")
+        spot = as_quick(spot_again(spec)) if quick else spot_again(spec)
+    target = target or ("" if spot.form.is_sampled or quick else "0.3%")
     parse_target(target or None, spot)
     page.switch(lambda: spot, algorithm)
     if target:

@@ -115,7 +115,7 @@ function forAPlayer(run, view) {
     h(
       "div.stack#status",
       canSteer && runChips(run),
-      h("div.beside", canSteer && startButton(run), playersVerdict(run)),
+      h("div.beside", canSteer && startButton(run, run.iterations ? "Solve on" : "Start"), playersVerdict(run)),
       remarks(run),
     );
   return [

@@ -21,15 +21,15 @@ const steer = (path, body) => send("steering", path, body);
 export const rivalsOf = (run) =>
   run.is_visit ? [run] : store.server.runs.filter((other) => !other.is_visit && other.game === run.game);
 
-/** @param {Run} run */
-export function startButton(run) {
+/** @param {Run} run @param {string} label while it is paused */
+export function startButton(run, label = "Start") {
   const { running } = store.server;
   const toggle = () => steer(running ? "control/pause" : "control/start", { run: run.id });
   return button(
     "start",
     toggle,
     { id: "play", class: run.on_target && !running ? null : "primary" },
-    running ? "Pause" : "Start",
+    running ? "Pause" : label,
   );
 }
 
@@ -106,7 +106,7 @@ export function runChips(shown) {
       button("remove", remove, { "aria-label": `Remove ${run.name}` }, "×"),
     );
   });
-  const hasAChoice = runs.filter((run) => !run.is_visit || run.unsaved).length > 1;
+  const hasAChoice = runs.filter((run) => !store.server.batch || !run.is_visit || run.unsaved).length > 1;
   return hasAChoice && h("div.row#runs", { role: "group", "aria-label": "The run on show" }, chips);
 }
 

@@ -69,7 +69,9 @@ function errorInWords(run) {
   if (run.quick_error) return [`This is a quick run, so a hand's value ${about(run.quick_error)}`];
   if (!isKnown(run.gap)) return [];
   if (!run.gain)
-    return [`Perfect play against it gains ${inItsUnit(run, run.gap)}${run.locked ? ", with the locks held" : ""}.`];
+    return [
+      `Other play gains a seat ${inItsUnit(run, run.gap)} on average${run.locked ? ", with the locks held" : ""}.`,
+    ];
   const gain =
     run.unit === "mbb/g" ? `${figure((Math.max(run.gap, 0) * run.scale) / 1000, 2)} bb` : inItsUnit(run, run.gap);
   const flops =

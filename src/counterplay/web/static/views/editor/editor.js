@@ -112,12 +112,21 @@ async function download(readNow) {
   URL.revokeObjectURL(href);
 }
 
+/** @param {Read} read */
+const canBeQuick = ({ spec, seats }) => spec.board?.length === 6 && seats.length <= 3;
+
 /** @param {() => Read} readNow @param {import("../../parts/amounts.js").Amount} target */
 async function solve(readNow, target) {
   const spot = await finished(readNow);
   const targets = spot && (await valuesOf([target]));
   if (!spot || !targets || !mayDiscard()) return;
-  const body = { spec: spot.spec, algorithm: store.typed.get("spot algorithm") || "auto", target: targets[0] ?? "" };
+  const quick = canBeQuick(readNow()) && Boolean(store.ticked.get("quick"));
+  const body = {
+    spec: spot.spec,
+    quick,
+    algorithm: store.typed.get("spot algorithm") || "auto",
+    target: targets[0] ?? "",
+  };
   if (!(await send("spot", "spot", body))) return;
   kept.set(null); // it is the spot on the page now
   go({ tab: "study" });
@@ -222,6 +231,7 @@ function spotForm(spots, positions) {
     h(
       "div.row.fields#spot-actions",
       submit("Solve", { class: "primary" }),
+      canBeQuick(read) && tickBox("quickly, on some of the turns and rivers", "quick"),
       target.field({ id: "spot-target", placeholder: "the usual" }),
       textBox("by", "spot algorithm", {
         id: "spot-algorithm",

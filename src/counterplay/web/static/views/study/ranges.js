@@ -141,7 +141,7 @@ function oneRange(range, stated) {
         Combos: fixed(combos ?? 0, 1),
         Equity: percent(equity),
         Value: money(value_here, look.pot, look.units),
-        Realised: percent(realisation),
+        ...(isKnown(realisation) && { Realised: percent(realisation) }),
       }),
     ),
     grid(group, look),

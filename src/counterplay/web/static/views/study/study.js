@@ -83,7 +83,9 @@ function valuesInWords(place, run) {
 function trust(place, run) {
   const loss = money(place.loss, potWorth(place, run.units), run.units);
   const often = [
-    `${place.board ? "With these cards, " : ""}${figure(100 * place.probability)}% of ${place.start ? "the hands that come to the start" : "hands"} go this way.`,
+    place.line === place.start
+      ? ""
+      : `${place.board ? "With these cards, " : ""}${figure(100 * place.probability)}% of ${place.start ? "the hands that come to the start" : "hands"} go this way.`,
     isKnown(place.loss) ? `Against each hand's best action, this strategy loses ${loss}.` : "",
     place.locked.length
       ? `Locked here: ${place.locked.slice(0, 8).join(", ")}${place.locked.length > 8 ? ", …" : ""}.`
