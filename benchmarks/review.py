@@ -11,18 +11,18 @@ SIX.run is a run of a table of six, such as examples/six_max.toml.
 import os
 import random
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import tomllib
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
 import counterplay as cp
-from counterplay.poker.cards import table_cache
+from counterplay.jit.cache import cache_folder
 from counterplay.poker.cards.notation import CARD_NAMES, HAND_NAMES, HANDS
 
 from timing import seconds
@@ -43,13 +43,10 @@ ROUNDS = 3
 
 
 def timed_review(files, run):
-    """Review on two threads, without the solves that are kept from earlier reviews."""
-    usual = table_cache.kept
-    fresh = uuid.uuid4().hex[:8]
-    table_cache.kept = lambda name, solve, kind: usual(fresh + name, solve, kind)
+    """Review on two threads, after deleting the solves that the cache keeps of earlier reviews."""
+    shutil.rmtree(cache_folder() / "reviews", ignore_errors=True)
     found = []
     spent = seconds(lambda: found.append(cp.review(files, run, threads=2)))
-    table_cache.kept = usual
     return found[0], spent
 
 
@@ -94,13 +91,13 @@ def flops(run, other, count=100):
     rng = random.Random(0)
     times = {ROOT: [], Path(other): []}
     with tempfile.TemporaryDirectory() as folder:
-        for number in range(ROUNDS):
-            hands = [random_hand(ranges, rng, str(n)) for n in range(int(count) // ROUNDS)]
+        for number, size in enumerate([2, *[int(count) // ROUNDS] * ROUNDS]):  # the first compiles
+            hands = [random_hand(ranges, rng, str(n)) for n in range(size)]
             command = [sys.executable, __file__, "time", run, written(folder, number, hands)]
             for checkout, own in times.items():
                 environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
                 own.append(float(subprocess.check_output(command, env=environment)))
-    ours, theirs = times.values()
+    ours, theirs = (own[1:] for own in times.values())
     ratios = sorted(old / new for new, old in zip(ours, theirs, strict=True))
     print(f"{count} hands: {sum(ours):.0f} s against {sum(theirs):.0f} s; ratios {ratios}")
 

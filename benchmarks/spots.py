@@ -1,66 +1,29 @@
-"""The range engine against postflop-solver's published costs, in yardsticks.
+"""How long hold'em spots take to their usual target on one thread, and their tables.
 
-A yardstick is one CFR+ iteration of OpenSpiel on Leduc, timed right beside each solve.
+`python benchmarks/spots.py [NAME ...]`. Set-up is counted, and compiling is not.
 """
 
-import json
 import statistics
 import sys
 from pathlib import Path
 
-import numpy as np
-import pyspiel
-
 import counterplay as cp
-from counterplay.runs.solver import run_of
 
-from timing import per_call, seconds
+from timing import seconds
 
-DATA = Path(__file__).parent.parent / "tests" / "data"
-SPOTS = json.loads((DATA / "spots.json").read_text())
-YARDSTICK = pyspiel.CFRPlusSolver(pyspiel.load_game("leduc_poker")).evaluate_and_update_policy
+SPOTS = Path(__file__).parent.parent / "tests" / "data" / "spots"
 
 
-def load(name):
-    return cp.load(DATA / "spots" / f"{name}.toml")
-
-
-def to_target(name):
-    """As for the peer, set-up and measuring are left out, and the count is the first to suffice."""
-    spot, peer = load(name), SPOTS[name]["peer"]
-    large = peer["yardsticks_to_target"] > 1000
-    solver = cp.Solver(spot, measure_every=4 if large else 1)
-    first = solver.run(target=peer["target"])
-    costs = []
-    for _ in range(1 if large else 7):
-        solver, spent = cp.Solver(spot, measure_every=0), 0.0
-        for part in np.array_split(np.arange(first.iterations), 8 if large else 1):
-            before, solved = per_call(YARDSTICK, 0.15), run_of(solver).seconds["solve"]
-            solver.step(len(part))
-            spent += (
-                (run_of(solver).seconds["solve"] - solved)
-                * 2
-                / (before + per_call(YARDSTICK, 0.15))
-            )
-        costs.append(spent)
-    cost, monitor = statistics.median(costs), run_of(solver).monitor
-    low, high = SPOTS[name]["value_between"]
-    slack = first.nash_conv
-    print(
-        f"{name:13} {first.iterations:4} iterations (peer {peer['iterations']:4}) "
-        f"{cost:8.4g} yardsticks, {cost / peer['yardsticks_to_target']:.2f} of the peer's; "
-        f"tables {first.table_bytes / peer['bytes']:.2f} of the peer's; snapshots "
-        f"{sum(s.nbytes for s in monitor.snapshots.values()) / 1e6:.1f} MB; value "
-        f"{first.values[0]:.4f}, "
-        f"{'in' if low - slack <= first.values[0] <= high + slack else 'OUT OF'} bounds",
-        flush=True,
-    )
+def time_to_target(name, quick=False):
+    path = SPOTS / f"{name}.toml"
+    tables = cp.solve(path, quick=quick, iterations=1).table_bytes
+    limit = {} if quick else {"target": "0.3%"}
+    times = [seconds(lambda: cp.solve(path, quick=quick, **limit)) for _ in range(3)]
+    print(f"{name}{', quick' * quick}: {statistics.median(times):.2f} s, {tables / 1e6:.3g} MB")
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or SPOTS:
-        to_target(name)
-    print(
-        "Set-up of a turn spot: "
-        f"{min(seconds(lambda: cp.Solver(load('turn_rainbow'))) for _ in range(3)):.2f} s"
-    )
+    for name in sys.argv[1:] or sorted(path.stem for path in SPOTS.glob("*.toml")):
+        time_to_target(name)
+        if name.startswith("flop"):
+            time_to_target(name, quick=True)

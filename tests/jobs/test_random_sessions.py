@@ -209,6 +209,36 @@ class Session(RuleBasedStateMachine):
             assert strategy[player][name][action] == 1
 
     @precondition(has_choices)
+    @rule(pick=PICKS, probability=st.sampled_from([0.0, 0.4, 1.0]))
+    def doubt_a_lock(self, pick, probability):
+        """The result shows the case in which the lock holds, and its run resumes as it was."""
+        player, name, action = self.pure_row(pick)
+        how = self.how | {"lock": {player: {name: {action: 1}}}, "lock_probability": probability}
+        try:
+            found = cp.solve(self.game, iterations=9, **how)
+        except cp.CounterplayError:
+            return
+        assert found.strategy[player][name][action] == approx(1)
+        assert cp.evaluate(self.game, found.strategy).values == self.close(found.values)
+        if probability < 1:
+            cp.solve(self.game, iterations=4, save=(run := self.folder / "doubt.run"), **how)
+            assert cp.resume(run, self.game, iterations=9).values == self.close(found.values)
+            run.unlink()
+
+    @precondition(lambda self: self.is_spot() and len(self.drawn[1]) < 10)
+    @rule()
+    def stop_at_the_river(self):
+        """Leaves whose values are exact give the whole spot's values, and never "converged"."""
+        try:
+            leaves = cp.exact_leaf_values(self.game)
+            found = cp.solve(self.game, leaf_values=leaves, iterations=60, **self.how)
+        except cp.CounterplayError:
+            return
+        assert (found.converged, found.exploitability) == (False, None)
+        whole = cp.solve(self.game, target="0.05%")
+        assert found.values == approx(whole.values, abs=self.game.traits.pot / 20)
+
+    @precondition(has_choices)
     @rule(pick=PICKS)
     def lock(self, pick):
         player, name, action = self.pure_row(pick)

@@ -40,7 +40,7 @@ def test_reference_trees_and_uniform_play(name):
     assert uniform.values[0] == approx(expected["uniform_value"], rel=1e-4)
     assert uniform.exploitability == approx(expected["uniform_exploitability"], rel=1e-4)
     assert sum(uniform.values) == approx(expected["pot"])
-    assert name.startswith("river") or facts["table_bytes"] <= expected["peer"]["bytes"]
+    assert name.startswith("river") or facts["table_bytes"] <= expected["peer_bytes"]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 // Charts on log axes. Lines differ in dash and marker as well as in colour.
 
 import { h, redraw } from "../core/dom.js";
+import { store } from "../core/store.js";
 
+const REST = 3; // while runs go on, a chart waits this many times as long as it took to draw
 const MARKERS = [
   ["circle", "●"],
   ["square", "■"],
@@ -49,7 +51,7 @@ function decadesPerTick(values) {
   return decades >= 0 && decades < 1.5 ? "D2" : Math.max(1, Math.ceil(decades / 7));
 }
 
-/** Each chart keeps its node for good, since plotly holds on to it. @type {Record<string, {node: HTMLElement, drawn: string}>} */
+/** Each chart keeps its node for good, since plotly holds on to it. @type {Record<string, {node: HTMLElement, drawn: string, restUntil: number}>} */
 const charts = {};
 
 /**
@@ -63,7 +65,6 @@ export function logLogChart(id, label, curves, titles, shapes = []) {
     type: "log",
     title: { text, standoff: 8 },
     gridcolor: colour("line"),
-    automargin: true,
     fixedrange: true,
     exponentformat: "power",
     minorloglabels: "complete",
@@ -79,20 +80,27 @@ export function logLogChart(id, label, curves, titles, shapes = []) {
     yaxis: axis([...curves.flatMap(({ y }) => y), ...shapes.map(({ y0 }) => y0)], titles[1], [-1, 3]),
     shapes,
     showlegend: false,
-    margin: { l: 10, r: 10, t: 10, b: 10 },
+    margin: { l: 64, r: 16, t: 10, b: 52 },
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
     font: { color: colour("muted"), family: "system-ui, sans-serif", size: 13 },
   };
   /** @param {HTMLElement} frame */
   function after(frame) {
-    charts[id] ??= { node: Object.assign(document.createElement("div"), { id, className: "chart" }), drawn: "" };
+    charts[id] ??= {
+      node: Object.assign(document.createElement("div"), { id, className: "chart" }),
+      drawn: "",
+      restUntil: 0,
+    };
     const chart = charts[id];
     const wanted = JSON.stringify([curves, layout]);
     if (wanted === chart.drawn && chart.node.parentNode === frame) return;
+    const began = performance.now();
     if (chart.node.parentNode !== frame) frame.append(chart.node);
+    else if (store.server.running && began < chart.restUntil) return;
     chart.drawn = wanted;
     Plotly.react(chart.node, curves, layout, { displayModeBar: false, responsive: true });
+    chart.restUntil = performance.now() + REST * (performance.now() - began);
   }
   return h("div", { "data-key": id, role: "img", "aria-label": label, after });
 }
