@@ -1,3 +1,4 @@
+import os
 import signal
 
 from hypothesis import settings
@@ -6,7 +7,11 @@ pytest_plugins = ["pages"]
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
 
 settings.register_profile(
-    "repeatable", derandomize=True, deadline=None, database=None, max_examples=25
+    "repeatable",
+    derandomize="COUNTERPLAY_SESSIONS" not in os.environ,
+    deadline=None,
+    database=None,
+    max_examples=25,
 )
 settings.load_profile("repeatable")
 

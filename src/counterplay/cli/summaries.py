@@ -64,11 +64,11 @@ def _rows_for_players(result: "Result") -> Iterator[tuple[str, str]]:
         yield "Values", "   ".join(f"{seat} {number(value)}" for seat, value in by_seat) + margin
     yield from _gap_rows(result)
     if result.real_flops_share is not None:
-        yield "Real cards", f"price {result.real_flops_share:.0%} of the flops that are seen"
-        yield (
-            "Trust",
-            f"a hand's value at the flop may be off by about {number(result.values_error, 2)}",
-        )
+        priced = f"price {result.real_flops_share:.0%} of the flops that are seen"
+        rough = "price no flop yet, so the charts are rough. A longer solve, or resume, mends that"
+        yield "Real cards", priced if result.real_flops_share else rough
+        error = (result.values_error or 0) / (traits.big_blind or 1)
+        yield ("Trust", f"a hand's value at the flop may be off by about {number(error, 2)} bb")
     if not result.game.form.has_target:  # nothing else is measured
         yield from _proxy_rows(result)
 
@@ -147,7 +147,7 @@ def print_small_strategy(result: "Result") -> None:
     from counterplay.poker.poker_form import poker_form
     from counterplay.strategies.strategy import format_row, rows_of
 
-    if poker_form(result.game):
+    if form := poker_form(result.game):
         from counterplay.play.charts import first_in
         from counterplay.poker.table.line_in_words import move_in_words
 
@@ -157,7 +157,9 @@ def print_small_strategy(result: "Result") -> None:
         ]
         if moves:
             print_line()
-            print_table(moves, ("First in", "Share of hands"))
+            print_table(
+                moves, ("First to act" if form.table.board else "First in", "Share of hands")
+            )
     elif 0 < len(result.strategy.infosets) <= SMALL_STRATEGY:
         print_line()
         rows = islice(rows_of(result.strategy), SMALL_STRATEGY)

@@ -1,11 +1,12 @@
 """Tables to study a place in a spot by: its hands, its classes, its ranges, or the next cards."""
 
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from counterplay import progress
-from counterplay.errors import CounterplayError, unknown
+from counterplay.errors import CounterplayError, CounterplayWarning, unknown
 from counterplay.formats.archive import manifest_of
 from counterplay.formats.spot_file import is_foreign_file
 from counterplay.formats.table_writing import write_rows
@@ -145,7 +146,15 @@ def write_study(
             raise CounterplayError(f"Cannot write {path}: it holds a run.")
         return write_pack(charts(strategy, line, board, seat), path)
     if suffix == ".txt":
-        text = position_in(strategy, line, board).range(seat).text(by_class=by == "grid")
+        own = position_in(strategy, line, board).range(seat)
+        text = own.text(by_class=by == "grid")
+        if own.actions and not own.board:
+            warnings.warn(
+                "This is the range with which that seat gets there. For the hands that take an "
+                f"action, add it to the line, like {own.actions[-1]}, and name the seat.",
+                CounterplayWarning,
+                stacklevel=2,
+            )
         if is_foreign_file(path):
             raise CounterplayError(f"Cannot write {path}: it holds a tree configuration.")
         with replacing(path, "utf-8") as file:

@@ -29,6 +29,8 @@ def lock_cost(solution: Solution, **solving: Any) -> LockCost:
     """Solve a locked run's game again without its locks, and give what they cost each player.
 
     The values of forbidden actions cannot say that, since nobody has learnt to answer them.
+    The result has `costs` by player, and their `error`. If one player is locked, `cost` is theirs,
+    and `risk` is what the other loses by exploiting it, should the locked player adapt.
     `solving` goes to `solve`. By default the target is the locked run's own exploitability.
     """
     strategy = strategy_in(solution := solution_of(solution))  # type: ignore[assignment]

@@ -52,5 +52,8 @@ def poker_solution(solution: object) -> "PokerSolution":
     from counterplay.poker.reading.solution import PokerSolution  # its cards take a moment
 
     if not isinstance(reader := reader_of(strategy_in(solution)), PokerSolution):
-        raise CounterplayError("Only a hold'em spot has ranges to study.")
+        raise CounterplayError(
+            "Only a hold'em spot has ranges to study. For push or fold, solve a spot file that has "
+            "seats, stack, blinds and push_fold = true."
+        )
     return reader

@@ -253,10 +253,8 @@ def caveats(game: Game) -> list[str]:
         )
     if not promises_equilibrium(game):
         kind = "has more than two players" if game.players > 2 else "is not constant-sum"
-        estimator = game.form.estimator
-        measure = "The gain" if estimator and not estimator.whole_game else "NashConv"
         notes.append(
-            f"This game {kind}, so CFR promises no equilibrium. {measure} is what the players "
-            "could gain by deviating, each alone."
+            f"This game {kind}, so CFR promises no equilibrium. The measures say what the "
+            "players could gain by deviating, each alone."
         )
     return notes

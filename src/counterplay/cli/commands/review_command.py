@@ -108,7 +108,8 @@ def _print_summary(found: "Review", top: int) -> None:
     mistakes = [row for row in found.decisions if row["mistake"]]
     print_line(
         f"{found.coverage}. Lost in those, over {counted(found.hands, 'hand')}: "
-        f"{found.loss:.2f} bb. Beyond the margin of error: {counted(len(mistakes), 'mistake')}."
+        f"{found.loss:.2f} bb. Beyond the margin of error: {counted(len(mistakes), 'mistake')}, "
+        f"with {sum(row['loss'] for row in mistakes):.2f} bb."
     )
     for row in mistakes[:top]:
         _print_decision(row)

@@ -106,7 +106,8 @@ def _why(line: HandLine, finding: Finding, graded: Grade) -> str:
                 line.rules.pot + sum(min(own, reach) for own in state.put_in)
             ) / line.rules.big_blind
             sentences.append(
-                f"A call of {cost:.3g} to win {pot:.3g} needs {cost / (pot + cost):.0%}."
+                f"A call of {cost:.3g} to win {pot:.3g} needs {cost / (pot + cost):.0%}, "
+                "leaving rake and later bets aside."
             )
     worth = [
         f"{move_in_words(action)}: {round(graded.values[action] or 0, 2) + 0:+.2f} bb"

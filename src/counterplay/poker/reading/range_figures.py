@@ -15,6 +15,7 @@ from counterplay.poker.cards.ranges import range_text
 
 Summary = dict[str, Any]
 TRACE = 0.01  # the reach of a range's likeliest hand, below which it is left over from early play
+_NOISE = 0.001  # of the likeliest hand. A written range leaves out those with less
 
 
 class Range(NamedTuple):
@@ -148,9 +149,9 @@ class Range(NamedTuple):
         if not self.reach.any():
             raise CounterplayError("No hand of that range gets here.")
         warn_if_trace(self.reach, "that range")
-        return range_text(
-            self.weights() / self.reach.max(), ~HOLDS[list(self.board)].any(axis=0), by_class
-        )
+        weights = self.weights() / self.reach.max()
+        weights[weights < _NOISE] = 0
+        return range_text(weights, ~HOLDS[list(self.board)].any(axis=0), by_class)
 
     def __repr__(self) -> str:
         return f"<Range of {self.reach.sum():.4g} combinations>"
