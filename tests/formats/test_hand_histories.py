@@ -9,7 +9,7 @@ from pokerkit import HandHistory
 
 import counterplay as cp
 from counterplay.formats.hands import histories
-from counterplay.formats.hands.histories import history_files, read_histories
+from counterplay.formats.hands.histories import REPEATED, history_files, read_histories
 from counterplay.formats.hands.phh import phh_text
 from counterplay.formats.hands.played_hand import PlayedHand, Skipped
 from counterplay.poker.cards.notation import HAND_NAMES
@@ -267,3 +267,10 @@ def test_memory_does_not_grow_with_a_file(tmp_path):
 
     peak(1)
     assert peak(1200) < 1.2 * peak(400)
+
+
+def test_a_hand_with_non_breaking_spaces_is_the_same_hand(tmp_path):
+    (tmp_path / "pasted.txt").write_text(STARS.replace(" ", "\N{NO-BREAK SPACE}"), "utf-8")
+    (tmp_path / "saved.txt").write_text(STARS, "utf-8")
+    found = cp.read_hands(tmp_path).to_dict()
+    assert (found["hands"], [each["reason"] for each in found["skipped"]]) == (1, [REPEATED])

@@ -295,3 +295,10 @@ def test_the_page_shows_no_exploitability_and_stops_at_the_target():
     shown = record.to_json()
     assert (shown["exact"], shown["quick"], record.on_target) == (False, True, True)
     assert set(shown["history"]["exploitability"]) == {None}
+
+
+def test_with_rake_a_results_values_are_those_of_its_ranges():
+    ranges = {"oop": "AhAs,5d4d,QQ:0.5", "ip": "KcKd,Th9h"}
+    raked = cp.spot("Ts3h2h", 100, 100, ranges, turn={"bet": "a"}, river={"bet": "50%"}, rake="5%")
+    result = cp.solve(raked, quick=True, iterations=12, precision=64)
+    assert [own.summary()["value"] for own in cp.browse(result).ranges] == approx(result.values)

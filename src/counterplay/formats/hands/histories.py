@@ -66,7 +66,7 @@ def hands_in(
     text: TextIO, source: str, acpc: AcpcGame | None = None
 ) -> Iterator[PlayedHand | Skipped]:
     """Give each hand of a text, or the reason why it is left out."""
-    head = text.read(_AT_ONCE)
+    head = _some_of(text)
     if re.search(phh.SIGN, head):
         readings = _phh_readings(_parts(head, text, {"PHH": phh.START}), Path(source).stem)
     else:
@@ -80,6 +80,11 @@ def hands_in(
             yield Skipped(name, str(error), source)
     if not count:
         yield Skipped(Path(source).name, _NO_HANDS, source)
+
+
+def _some_of(text: TextIO) -> str:
+    """Read on. A hand that is copied from a web page may have non-breaking spaces."""
+    return text.read(_AT_ONCE).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def without_repeats(read: Iterable[PlayedHand | Skipped]) -> Iterator[PlayedHand | Skipped]:
@@ -106,7 +111,7 @@ def _parts(head: str, rest: TextIO, starts: dict[str, str]) -> Iterator[tuple[st
     text = head
     searched = 0
     while True:
-        more = rest.read(_AT_ONCE)
+        more = _some_of(rest)
         end = len(text) - _LONGEST_START if more else len(text)  # a start may be cut in two
         found = [
             (start.start(), each, start.groupdict().get("name", ""))

@@ -17,6 +17,10 @@ def with_early_showdowns(betting: Betting, chance: Chance) -> Betting | None:
     symmetric = np.allclose(pays[..., WIN] + pays[..., LOSE], 2 * pays[..., TIE], 1e-12, 1e-12)
     if not symmetric:
         return None
+    # Drawn boards give a pair of hands only nearly its true odds, which shows once a tie is raked.
+    # Readers walk those boards, so the solve must too.
+    if chance.drawn and not np.allclose(pays[..., TIE][pays[..., WIN] != pays[..., TIE]], 0):
+        return None
     nodes: list[Node] = []
     for shape, node in enumerate(betting.shapes):
         children = [nodes[child] for child in betting.children[shape]]
