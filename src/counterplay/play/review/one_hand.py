@@ -27,6 +27,7 @@ _OF_A_RARE_MOVE = 0.5
 _CLEARLY = 0.05  # of the pot: a lead that a somewhat different table would leave in place
 _ALWAYS = 0.95
 _TRACE = 1e-4  # the weight of a hand that learns what to do, and changes nothing else
+_WELL_EXPECTED = 0.1  # of a range
 _MOST_SEATS_SOLVED = 3  # with more in the hand, a near run is truer than a solve of seconds
 _IN_PRIZES = "The loss is in prize equity, at what a big blind is worth in the first pot."
 _IN_CHIPS = "It is graded in chips. Prizes and bounties need a run that has them."
@@ -181,14 +182,23 @@ class HandReviewer:
         question = finding.question
         if not finding.grade.mistake or question.weight > _ALWAYS or not question.board:
             return finding.with_doubt(Doubt(_STRAY, 0)) if question.weight < STRAY else finding
-        expected = finding_by(advice_from(question._replace(least_weight=1), big_blind, host)[0])
-        as_it_is = finding
-        if question.weight < STRAY:
-            as_it_is = finding_by(
-                advice_from(question._replace(joins_with=_TRACE), big_blind, host)[0]
-            )
-        difference = abs((expected.grade.loss or 0) - (as_it_is.grade.loss or 0))
-        return expected.with_doubt(Doubt(_STRAY, difference / finding.pot))
+
+        def finding_if(**changes: float) -> Finding:
+            asked = question._replace(**changes)  # type: ignore[arg-type]
+            return finding_by(advice_from(asked, big_blind, host)[0])
+
+        expected = finding_if(least_weight=1)
+
+        def doubted_by(*others: Finding) -> Finding:
+            loss = expected.grade.loss or 0
+            difference = max(abs(loss - (other.grade.loss or 0)) for other in others)
+            return expected.with_doubt(Doubt(_STRAY, difference / finding.pot))
+
+        as_it_is = finding_if(joins_with=_TRACE) if question.weight < STRAY else finding
+        if not doubted_by(as_it_is).grade.mistake:
+            return doubted_by(as_it_is)
+        # Who has this hand may have many like it, and then surprises nobody.
+        return doubted_by(as_it_is, finding_if(least_share=_WELL_EXPECTED))
 
     def _finding(self, advice: Advice, taken: str, note: str) -> Finding:
         state = self._line.states[self._done]

@@ -53,6 +53,7 @@ class Question(NamedTuple):
     quick: bool
     least_weight: float = STRAY  # if the hero's hand has less, it joins the range
     joins_with: float = 1
+    least_share: float = 0  # of the whole range, that the hero's hand and its like have
 
     @property
     def board(self) -> list[int]:
@@ -81,6 +82,11 @@ class Question(NamedTuple):
             alike = _alike(self.hand, self.board)
             joining = min(self.joins_with, _MOST_JOINED * own.sum() / alike.sum())
             own[alike] = np.maximum(own[alike], joining)
+        if self.least_share:
+            own = weights[self.hero]
+            alike = _alike(self.hand, self.board)
+            own[alike] = np.maximum(own[alike], self.least_share * own.sum() / alike.sum())
+            own /= own.max()
         spec = self.keys | {"ranges": {seat: own.tolist() for seat, own in weights.items()}}
         spec |= {"start": " ".join(self.start)} if self.start else {}
         return spec | {key: lines for key, lines in self._edits(spec).items() if lines}
