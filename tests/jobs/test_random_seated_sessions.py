@@ -158,7 +158,11 @@ class SeatedSession(RuleBasedStateMachine):
         cp.export(self.run, self.folder / "part.toml", line=chart["line"])
         old = cp.browse(self.result, chart["line"])
         new = cp.browse(cp.Strategy.uniform(self.folder / "part.toml"))
-        assert (new.line, new.stacks, new.options) == (old.line, old.stacks, old.options)
+        behind = [old.stacks[old.seats.index(seat)] for seat in new.seats]
+        assert (new.pot, list(new.stacks), new.options) == (old.pot, behind, old.options)
+        assert new.seats[new.player] == old.seats[old.player]
+        if new.seats == old.seats:  # a table that folds have thinned out leaves those seats out
+            assert new.line == old.line
 
     @rule(rng=st.randoms(use_true_random=False))
     def drill(self, rng):
