@@ -1,7 +1,7 @@
 """The experiments of the paper on Average Strategy Sampling, at sizes of your choice.
 
 python benchmarks/paper.py stacks  --stacks 10 20 30 --nodes 1e8 --seeds 4 --plot gain.png
-python benchmarks/paper.py holdem2 --stacks 36 --nodes 3e12 --seeds 1 --plot full.png
+python benchmarks/paper.py holdem2 --stacks 36 --nodes 1.4e10 --seeds 1 --plot paper.png
 """
 
 import argparse
@@ -46,9 +46,7 @@ def gain_by_stack(options):
 
 def holdem2(options):
     for stack in options.stacks:
-        compared = summaries(
-            f"holdem2(stack={stack})", ["es", "cs", "os", "as", "as(tau=100,beta=1000)"], options
-        )
+        compared = summaries(f"holdem2(stack={stack})", ["es", "as", "as(tuned=true)"], options)
         if options.plot:
             compared.plot(options.plot.with_stem(f"{options.plot.stem}-{stack}"))
 

@@ -70,4 +70,4 @@ def test_serve(folder):
             (run,) = httpx.get(f"{next(filter(None, found))[0]}/api/state").json()["runs"]
         finally:
             server.send_signal(signal.SIGTERM)
-    assert run["players"] == ["oop", "ip"]
+    assert run["players"] == ["OOP", "IP"]

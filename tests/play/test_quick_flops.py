@@ -293,7 +293,7 @@ def test_the_page_shows_no_exploitability_and_stops_at_the_target():
     record = Record(run_of(solver))
     solver.run(target="2%", callback=record.add)
     shown = record.to_json()
-    assert (shown["exact"], shown["quick"], record.on_target) == (False, True, True)
+    assert (shown["exact"], shown["quick_error"] > 0, record.on_target) == (False, True, True)
     assert set(shown["history"]["exploitability"]) == {None}
 
 

@@ -126,7 +126,7 @@ def test_the_editor_sets_seats_stacks_blinds_antes_and_prizes(board, tab):
     expect(tab.locator("h1")).to_have_text("3 seats, 6 to 10 bb")
     press(tab, "Convergence")
     expect(tab.locator("#verdict")).to_contain_text("within the target of 25")
-    expect(tab.locator("#play")).to_have_text("Solve on")
+    expect(tab.locator("#play")).to_have_text("Start")
     table = {"stack": [1000, 600, 800], "blinds": [50, 100], "ante": 10, "push_fold": True}
     assert board.game.spec == cp.spot(seats=3, **table, icm={"prizes": [65, 35]}).spec
 

@@ -56,6 +56,7 @@ class LaneSampler(Engine):
     @classmethod
     def memory(cls, task: Task[SampledForm]) -> Memory:
         _check(task)
+        task.form.check_size()
         game = task.form.game
         tables = 8 * game.slots
         result_and_measure = 4 * game.slots + 12 * game.first_slots

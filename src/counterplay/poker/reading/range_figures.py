@@ -15,7 +15,7 @@ from counterplay.poker.cards.ranges import range_text
 
 Summary = dict[str, Any]
 TRACE = 0.01  # the reach of a range's likeliest hand, below which it is left over from early play
-_NOISE = 0.001  # of the likeliest hand. A written range leaves out those with less
+_NOISE = 0.001  # of the likeliest hand. Before the flop, less is what sampling has left
 
 
 class Range(NamedTuple):
@@ -150,7 +150,8 @@ class Range(NamedTuple):
             raise CounterplayError("No hand of that range gets here.")
         warn_if_trace(self.reach, "that range")
         weights = self.weights() / self.reach.max()
-        weights[weights < _NOISE] = 0
+        if not self.board:
+            weights[weights < _NOISE] = 0
         return range_text(weights, ~HOLDS[list(self.board)].any(axis=0), by_class)
 
     def __repr__(self) -> str:

@@ -6,7 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from counterplay.errors import TooLargeError
 from counterplay.jit.kernels import Floats, Singles
+from counterplay.jit.resources import free_memory
 from counterplay.model.form import Trust
 from counterplay.model.infosets import Infosets
 from counterplay.model.locks import Locks
@@ -18,7 +20,7 @@ from counterplay.poker.bucketing.abstraction import Abstraction
 from counterplay.poker.bucketing.buckets import Buckets
 from counterplay.poker.cards.hand_names import CardNames
 from counterplay.poker.poker_form import PokerForm
-from counterplay.poker.sampled.lanes.lane_cards import LaneCards
+from counterplay.poker.sampled.lanes.lane_cards import LaneCards, padded
 from counterplay.poker.sampled.lanes.lane_game import LaneGame
 from counterplay.poker.sampled.lanes.lane_tables import NO_OFFSETS, Offsets
 from counterplay.poker.sampled.lanes.seat_tree import SeatTree
@@ -30,8 +32,12 @@ from counterplay.poker.sampled.seat_rows import place_rows
 from counterplay.poker.table.hand_state import HandState
 from counterplay.poker.table.key_types import STREETS
 from counterplay.poker.table.payouts import PayTerms
+from counterplay.text import format_bytes
 
 _EQUITY_DEALS = 200_000
+WHAT_TO_CUT = (
+    "Cut the sizes after the first street, `callers` or `buckets`; or use fewer raises or seats."
+)
 
 
 class SampledForm(PokerForm):
@@ -58,6 +64,24 @@ class SampledForm(PokerForm):
         terms = PayTerms(table.rules, table)
         cards = LaneCards(table.cards, table.ranges)
         return LaneGame(SeatTree(self.grower), cards, terms, self.buckets, self.by_street)
+
+    def check_size(self) -> None:
+        """Refuse a tree that is too large for the memory before the time to build it is spent."""
+        if "game" in vars(self):
+            return
+        first = self.grower.first_state.street
+        first_width = LaneCards(self.table.cards, self.table.ranges).width
+        later_width = padded(self.buckets.count)
+        for probes, doubt in ((200, 20), (5000, 1)):
+            rows = self.grower.estimate(probes)
+            size = 8 * (rows[first] * first_width + rows[first + 1 :].sum() * later_width)
+            if doubt * size < 1e8 or doubt * size < (free := free_memory()):
+                return
+        raise TooLargeError(
+            f"The tree has about {rows.sum():.2g} nodes, {rows[first] / rows.sum():.0%} of them on "
+            f"the first street. It needs about {format_bytes(size)} for its tables, and "
+            f"{format_bytes(free)} is free. {WHAT_TO_CUT}"
+        )
 
     @property
     def offsets(self) -> Offsets:

@@ -10,7 +10,7 @@ import numpy as np
 
 from counterplay.errors import CounterplayError, TooLargeError
 from counterplay.jit.kernels import Floats, Singles
-from counterplay.jit.resources import cores, free_memory
+from counterplay.jit.resources import cores
 from counterplay.jit.threads import ThreadPool
 from counterplay.model.evaluator import Estimator, Evaluation, Evaluator, OutOfReach
 from counterplay.model.form import Trust
@@ -22,25 +22,19 @@ from counterplay.poker.bucketing.distributions import DistributionBuckets
 from counterplay.poker.bucketing.percentiles import PercentileBuckets
 from counterplay.poker.cards.card_removal import can_be_dealt
 from counterplay.poker.sampled.lanes.first_street_gain import estimate_gains
-from counterplay.poker.sampled.lanes.lane_cards import LaneCards, padded
 from counterplay.poker.sampled.lanes.lane_game import LaneGame
 from counterplay.poker.sampled.lanes.lane_tables import NO_OFFSETS, NO_TABLE, LaneTables, Offsets
-from counterplay.poker.sampled.lanes.tree_growth import Grower
 from counterplay.poker.sampled.real_flops.flop_lines import FlopLines
 from counterplay.poker.sampled.real_flops.prices import Prices
 from counterplay.poker.sampled.real_flops.solved_flops import SolvedFlops
-from counterplay.poker.sampled.sampled_form import SampledForm
+from counterplay.poker.sampled.sampled_form import WHAT_TO_CUT, SampledForm
 from counterplay.poker.sampled.seat_infosets import SeatedInfosets
 from counterplay.poker.table.hand_state import CALL, is_over
 from counterplay.poker.table.key_values import SpotKeyError, catching_remarks
 from counterplay.poker.table.poker_table import PokerTable
-from counterplay.text import format_bytes
 
 PERCENTILE_PREFIX = "bucket"
 _BUCKETS = {"distribution": DistributionBuckets, "percentile": PercentileBuckets}
-WHAT_TO_CUT = (
-    "Cut the sizes after the first street, `callers` or `buckets`; or use fewer raises or seats."
-)
 
 
 class SeatedForm(SampledForm):
@@ -71,8 +65,7 @@ class SeatedForm(SampledForm):
         self.buckets = _BUCKETS[table.keys.bucketing](table.keys.buckets)
         self.bucket_prefix = self.buckets.prefix or PERCENTILE_PREFIX
         self.bets_later = table.menus.bets_after(*table.start)
-        hands = LaneCards(table.cards, table.ranges).width
-        _check_size(self.grower, hands, padded(self.buckets.count))
+        self.check_size()
         self._infosets = SeatedInfosets(self)
         self.notes = (_ON_LATER_STREETS if self.game.bets_later else _ON_SAMPLING,)
 
@@ -238,21 +231,6 @@ _ON_LATER_STREETS = (
     "Later streets have buckets and are held fixed, so it is not exploitability, and proves no "
     "convergence."
 )
-
-
-def _check_size(grower: Grower, first_width: int, later_width: int) -> None:
-    """Refuse a tree that is too large for the memory before the time to build it is spent."""
-    first = grower.first_state.street
-    for probes, doubt in ((200, 20), (5000, 1)):
-        rows = grower.estimate(probes)
-        size = 8 * (rows[first] * first_width + rows[first + 1 :].sum() * later_width)
-        if doubt * size < 1e8 or doubt * size < (free := free_memory()):
-            return
-    raise TooLargeError(
-        f"The tree has about {rows.sum():.2g} nodes, {rows[first] / rows.sum():.0%} of them on the "
-        f"first street. It needs about {format_bytes(size)} for its tables, and "
-        f"{format_bytes(free)} is free. {WHAT_TO_CUT}"
-    )
 
 
 class _OnlyEstimated(OutOfReach):
