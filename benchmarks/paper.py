@@ -1,7 +1,7 @@
 """The experiments of the paper on Average Strategy Sampling, at sizes of your choice.
 
 python benchmarks/paper.py stacks  --stacks 10 20 30 --nodes 1e8 --seeds 4 --plot gain.png
-python benchmarks/paper.py holdem2 --stacks 36 --nodes 1.4e10 --seeds 1 --plot paper.png
+python benchmarks/paper.py holdem2 --stacks 36 --nodes 1.42e10 --seeds 1 --plot paper.png
 """
 
 import argparse

@@ -303,3 +303,14 @@ def test_holdem_keeps_its_order_of_cells():
         with refused("64 bits|alternat|simultaneous"):
             cp.Solver(game, **how)
         assert cp.Solver(game, "es(linear=true)", **how).algorithm == "es(linear=true)"
+
+
+def test_measuring_a_locked_run_changes_nothing_in_it():
+    table = cp.spot(**SHORT_HANDED | {"buckets": 2, "stack": [9, 1.3, 0.6], "limp": ["btn", "sb"]})
+    lock = {"sb": {"any c": {"a1.3": 1}}}
+    solvers = [cp.Solver(table, lock=lock, measure_every=0) for _ in range(2)]
+    for solver in solvers:
+        solver.step(3000)
+    measured, untouched = (run_of(solver).engine for solver in solvers)
+    assert measured.max_regret() > 0
+    assert np.array_equal(measured.state()["regrets"], untouched.state()["regrets"])

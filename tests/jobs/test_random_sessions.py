@@ -258,7 +258,7 @@ class Session(RuleBasedStateMachine):
         try:
             without = cp.solve(self.game, **how)
         except cp.CounterplayError as error:
-            assert "can be forbidden only without" in str(error)  # noqa: PT017
+            assert re.search("can be forbidden only without|lp takes locks", str(error))  # noqa: PT017
             return
         assert without.strategy[player][name][action] == 0
         exact = cp.evaluate(self.game, without)

@@ -173,9 +173,13 @@ class LaneSampler(Engine):
         return self._by_cell(self.tables.regrets, self.game.terms.pot_worth / self._weight)
 
     def max_regret(self) -> float:
-        if self.locks is not None:  # walks add to these, and never read them
-            self.tables.regrets[self.game.cell_map.slots_of(self.locks.cells)] = 0
-        return float(self.tables.regrets.max(initial=0)) * self.game.terms.pot_worth / self._weight
+        regrets = self.tables.regrets
+        is_free: np.ndarray | bool = True
+        if self.locks is not None:  # walks add to the locked ones too
+            is_free = np.ones(len(regrets), bool)
+            is_free[self.game.cell_map.slots_of(self.locks.cells)] = False
+        largest = float(regrets.max(initial=0, where=is_free))
+        return largest * self.game.terms.pot_worth / self._weight
 
     def _current(self) -> Floats:
         regrets = self._regrets()
