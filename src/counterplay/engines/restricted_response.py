@@ -10,7 +10,7 @@ import numpy as np
 
 from counterplay.engines.algorithms import TRAVERSAL
 from counterplay.engines.engine import Memory
-from counterplay.engines.full_traversal import FullTraversal
+from counterplay.engines.tabular import EvaluatorTraversal
 from counterplay.engines.task import Task
 from counterplay.errors import CounterplayError, refuse_together
 from counterplay.jit.kernels import Floats, Integers
@@ -25,7 +25,7 @@ _BOUND, _FREE = _CASES = range(2)
 _TABLES = ("regrets", "sums", "current")
 
 
-class RestrictedResponse(FullTraversal):
+class RestrictedResponse(EvaluatorTraversal):
     """Each table has a row for either case, and the exploiter's cells are the same in both.
 
     What it shows is the bound case, so that the values are what the exploiter wins by the lock.
@@ -86,11 +86,6 @@ class RestrictedResponse(FullTraversal):
     @property
     def measure_cost(self) -> int:
         return self._nodes_each
-
-    def advance(self, iterations: int, nodes: int) -> None:
-        """One at a time, so that a walk given up at Ctrl-C leaves the count true."""
-        while self.iterations < iterations and self.nodes < nodes:
-            super().advance(self.iterations + 1, nodes)
 
     def _iterate(self, coefficients: np.ndarray) -> None:
         ((positive, negative, average, optimism, _),) = coefficients.tolist()

@@ -32,7 +32,16 @@ from counterplay.model.treeplex import Treeplex
 _TABLES = ("regrets", "sums", "current", "states")
 
 
-class TabularTraversal(FullTraversal):
+class EvaluatorTraversal(FullTraversal):
+    """A traversal whose walks are those of the form's evaluator, which Ctrl-C can cut short."""
+
+    def advance(self, iterations: int, nodes: int) -> None:
+        """One at a time, so that a walk given up at Ctrl-C leaves the count true."""
+        while self.iterations < iterations and self.nodes < nodes:
+            super().advance(self.iterations + 1, nodes)
+
+
+class TabularTraversal(EvaluatorTraversal):
     """Applies the update in NumPy, to the values that the form's evaluator gives."""
 
     tracks_regret = True
@@ -80,11 +89,6 @@ class TabularTraversal(FullTraversal):
     @property
     def measure_cost(self) -> int:
         return self._nodes_each // 2
-
-    def advance(self, iterations: int, nodes: int) -> None:
-        """One at a time, so that a walk given up at Ctrl-C leaves the count true."""
-        while self.iterations < iterations and self.nodes < nodes:
-            super().advance(self.iterations + 1, nodes)
 
     def _iterate(self, coefficients: np.ndarray) -> None:
         ((positive, negative, average, optimism, fresh),) = coefficients.tolist()

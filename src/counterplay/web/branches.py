@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from counterplay.errors import CounterplayError
 from counterplay.model.rows import Layers, profile_of
+from counterplay.play.review.advice import RARE
 from counterplay.play.spot_at import solver_for, spot_at
 from counterplay.poker.cards.hand_classes import Selection
 from counterplay.poker.later_streets import TARGET
@@ -18,8 +19,6 @@ from counterplay.text import shorten
 from counterplay.web.live_run import LiveRun
 from counterplay.web.naming import before_the_flop
 from counterplay.web.opening import Choices, new_run
-
-_RARE = 0.01  # of a range. What is solved after such a move rests on traces
 
 
 def resolved_run(source: LiveRun, line: str, choices: Choices) -> LiveRun:
@@ -59,7 +58,7 @@ def _supposition(solution: PokerSolution, line: HandLine) -> str:
         own = solution.ranges(before).supposed[seat]
         label = table.notation.label(before.state, line.actions[count])
         share = float(solution.play(before)[label] @ own / own.sum())
-        if share < _RARE and label != "f":
+        if share < RARE and label != "f":
             hands = f"{100 * share:.2g}% of {table.names[seat].upper()}'s hands"
             return f"Only {hands} play this way, so that range is a supposition."
     return ""

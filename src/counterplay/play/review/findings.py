@@ -1,7 +1,6 @@
 """What has been found at one of the hero's decisions, and the row that tells it to a student."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from counterplay.formats.hands.played_hand import PlayedHand
@@ -14,7 +13,7 @@ from counterplay.poker.cards.notation import HAND_NAMES
 from counterplay.poker.table.hand_line import HandLine, PokerNotation
 from counterplay.poker.table.hand_state import seats_in_hand, to_call
 from counterplay.poker.table.key_types import STREETS
-from counterplay.poker.table.line_in_words import line_in_words, move_in_words
+from counterplay.poker.table.line_in_words import in_players_units, move_in_words
 
 Decision = dict[str, Any]
 STREET_NAMES = ("preflop", *STREETS)
@@ -73,7 +72,7 @@ def decision_of(hand: PlayedHand, finding: Finding) -> Decision:
         "cards": HAND_NAMES[finding.hand],
         "street": STREET_NAMES[before.state.street],
         "line": " ".join(words),
-        "story": line_in_words(before, hand.positions, Fraction(1, rules.big_blind)),
+        "story": in_players_units(before, hand.positions),
         "action": taken,
         "loss": graded.loss,
         "error": graded.error,

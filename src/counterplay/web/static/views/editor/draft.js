@@ -37,7 +37,7 @@ export function textOf(value, kind) {
 }
 
 /** Give a copy with one value changed. Undefined removes it, and the tables that it leaves empty. @param {any} keys @param {Path} path @param {unknown} value @returns {any} */
-export function withKey(keys, [key, ...deeper], value) {
+function withKey(keys, [key, ...deeper], value) {
   const inner = deeper.length ? withKey(keys?.[key], deeper, value) : value;
   if (typeof key === "number")
     return Array.from({ length: Math.max(keys?.length ?? 0, key + 1) }, (_, at) => (at === key ? inner : keys?.[at]));
